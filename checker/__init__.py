@@ -1,0 +1,1 @@
+"""A model checker for networks of timed automata."""

@@ -1,0 +1,1 @@
+"""Zone search, as numba kernels over flat tables."""

@@ -1,0 +1,1 @@
+"""The one representation of networks, queries and results."""

@@ -1,0 +1,111 @@
+"""A network of timed automata, with every template instantiated."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from checker.model.expressions import TRUE, Block, Clock, Expr, Function, Variable
+from checker.source import Span
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """`priorities` has one entry per element, in row-major order, or none for the default."""
+
+    name: str
+    shape: tuple[int, ...] = ()
+    broadcast: bool = False
+    urgent: bool = False
+    priorities: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sync:
+    channel: Channel
+    sends: bool
+    indices: tuple[Expr, ...] = ()
+
+
+class Urgency(Enum):
+    NONE = auto()
+    URGENT = auto()
+    COMMITTED = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Location:
+    name: str
+    span: Span
+    invariant: Expr = TRUE
+    urgency: Urgency = Urgency.NONE
+    comment: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Edge:
+    """`source` and `target` index the locations of the process.
+
+    An edge with an `event` moves only as part of a `Rendezvous`. `comment` says in a few words
+    what the edge stands for, and `tag` is free for whoever built the network.
+    """
+
+    source: int
+    target: int
+    span: Span
+    guard: Expr = TRUE
+    updates: Block = ()
+    sync: Sync | None = None
+    selects: tuple[Variable, ...] = ()
+    event: str | None = None
+    comment: str = ""
+    tag: object = None
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """An `observer` never moves by itself. At the start, and as the last part of every
+    transition, it takes its first edge whose guard holds in the new state, if there is one."""
+
+    name: str
+    locations: tuple[Location, ...]
+    edges: tuple[Edge, ...]
+    initial: int = 0
+    priority: int = 0
+    observer: bool = False
+
+
+@dataclass(frozen=True)
+class Participant:
+    """A `weak` participant joins if it has an edge for the event, and is left out otherwise."""
+
+    process: str
+    event: str
+    weak: bool = False
+
+
+Rendezvous = tuple[Participant, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Names are unique, and `functions` lists each function after those that it calls.
+
+    `range_errors_disable`: a store out of range disables the transition, as in TChecker, instead
+    of ending the search with an error, as in UPPAAL.
+    `ticks_per_unit`: clock bounds are in ticks; users read and write units, such as milliseconds.
+    `pace`: a clock that only paces the steps of a controller, whose idle cycles may be folded.
+    `must_diverge`: only runs in which time passes without bound count.
+    `over_approximate`: the network has more runs than what it stands for, so no witness counts.
+    """
+
+    processes: tuple[Process, ...]
+    variables: tuple[Variable, ...] = ()
+    clocks: tuple[Clock, ...] = ()
+    channels: tuple[Channel, ...] = ()
+    functions: tuple[Function, ...] = ()
+    rendezvous: tuple[Rendezvous, ...] = ()
+    default_priority: int = 0
+    range_errors_disable: bool = False
+    ticks_per_unit: int = 1
+    pace: Clock | None = None
+    must_diverge: bool = False
+    over_approximate: bool = False

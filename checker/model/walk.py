@@ -1,0 +1,45 @@
+"""Visiting and rewriting expressions and statements."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast, get_args
+
+from checker.model.expressions import Call, ClockRef, Expr, Function, Statement
+from checker.model.network import Edge
+
+Node = Expr | Statement | ClockRef
+_FIELDS = {kind: [f.name for f in dataclasses.fields(kind)] for kind in get_args(Node)}
+T = TypeVar("T", bound=Node | tuple[Node, ...])
+
+
+def walk(*roots: Node, into_calls: bool = False) -> Iterator[Node]:
+    """Every node under the roots, parents first. A called function is entered only once."""
+    entered: set[Function] = set()
+    stack: list[Any] = list(reversed(roots))
+    while stack:
+        node = stack.pop()
+        if type(node) is tuple:
+            stack.extend(reversed(node))
+        elif type(node) in _FIELDS:
+            yield node
+            if into_calls and isinstance(node, Call) and node.function not in entered:
+                entered.add(node.function)
+                stack.append(node.function.body)
+            stack.extend(getattr(node, name) for name in reversed(_FIELDS[type(node)]))
+
+
+def rewrite(root: T, change: Callable[[Node], Node]) -> T:
+    """A copy in which `change` has been applied to every node, children first."""
+
+    def visit(node: Any) -> Any:
+        if type(node) is tuple:
+            return tuple(map(visit, node))
+        if type(node) in _FIELDS:
+            return change(type(node)(*(visit(getattr(node, n)) for n in _FIELDS[type(node)])))
+        return node
+
+    return cast(T, visit(root))
+
+
+def edge_parts(edge: Edge) -> tuple[Node, ...]:
+    return (edge.guard, *(edge.sync.indices if edge.sync else ()), *edge.updates)

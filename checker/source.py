@@ -1,0 +1,75 @@
+"""Source text, positions in it, and the errors that point at them."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+MAX_FILE_BYTES = 16_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or a text that stands in for one, such as a query on the command line."""
+
+    name: str
+    text: str = field(repr=False)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def line(self, number: int) -> str:
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Lines and columns count from 1, and `end_column` is just past the last character."""
+
+    source: Source
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One fault in the input. `where` is a bare file name when no line is to blame."""
+
+    where: Span | str
+    message: str
+    hint: str | None = None
+
+
+class InputError(Exception):
+    """The input is wrong or cannot be modelled."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__("\n".join(f"{each.where}: {each.message}" for each in diagnostics))
+        self.diagnostics = diagnostics
+
+
+def error(where: Span | str, message: str, hint: str | None = None) -> InputError:
+    return InputError(Diagnostic(where, message, hint))
+
+
+def suggest(name: str, known: Iterable[str]) -> str | None:
+    """A hint that names the closest known spelling, if any is close."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    closest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    return f"did you mean '{by_lower_case[closest[0]]}'?" if closest else None
+
+
+def read_source(path: Path) -> Source:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise error(str(path), f"the file is larger than {MAX_FILE_BYTES // 10**6} MB")
+        return Source(str(path), path.read_text(encoding="utf-8-sig", errors="replace"))
+    except OSError as failure:
+        raise error(str(path), f"cannot read the file: {failure.strerror}") from None

@@ -1,0 +1,1 @@
+"""Data about the brick: firmware timings and the NQC API."""

@@ -1,0 +1,1 @@
+"""Checks the deadlines of LEGO RCX programs written in NQC."""
