@@ -1,0 +1,1 @@
+"""The RCX's bytecode: its opcodes, decoded programs, image files and listings."""
