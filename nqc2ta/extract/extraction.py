@@ -1,0 +1,56 @@
+"""What extraction hands to the checker, and what a report needs to retell a trace."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from checker.model.expressions import Variable
+from checker.model.network import Edge, Network, Process
+from checker.model.queries import Query
+from checker.model.results import Change
+
+
+class Actor(Enum):
+    TASK = auto()  # the edge's span is the program's line
+    WORLD = auto()  # the edge's span is the world's line
+    DEVICE = auto()  # a part of the brick, or a free input: the span is not worth showing
+
+
+@dataclass(frozen=True)
+class Role:
+    """The tag of an edge. `who` is a task's or process's name, or a word such as `motor`.
+
+    An edge that is not `notable` deserves a row only for the changes that it makes. `action` is
+    what it does in a few words, where neither its source line nor its changes say so.
+    """
+
+    actor: Actor
+    who: str
+    notable: bool = False
+    action: str = ""
+
+
+Teller = Callable[[Change], str | None]
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """`tellers` has an entry for each variable that the user knows by name."""
+
+    network: Network
+    queries: tuple[Query, ...]
+    assumptions: tuple[str, ...]
+    world: tuple[Process, ...]
+    tellers: Mapping[Variable, Teller]
+
+    def role(self, process: Process, edge: Edge) -> Role:
+        if isinstance(edge.tag, Role):
+            return edge.tag
+        locations = process.locations
+        move = f"{locations[edge.source].name} -> {locations[edge.target].name}"
+        return Role(Actor.WORLD, process.name, notable=True, action=move)
+
+    def tell(self, change: Change) -> str | None:
+        """A text such as `OUT_A: off -> forward`, or None for the model's own bookkeeping."""
+        teller = self.tellers.get(change.variable)
+        return teller(change) if teller else None
