@@ -27,9 +27,10 @@ class Answer(NamedTuple):
 
 
 class Oracle:
-    def __init__(self, network, query):
+    def __init__(self, network, query, limit=MAX_REGIONS):
         self.network = network
         self.query = query
+        self.limit = limit
         self.regions = Regions(network, [query])
         self.start = self.regions.region(self.regions.semantics.initial())
 
@@ -37,9 +38,9 @@ class Oracle:
         condition, reply = self.query.condition, self.query.reply
         match self.query.form:
             case Form.POSSIBLY:
-                return Answer(bool(self._where(condition, self._graph())))
+                return Answer(bool(self._where(condition, self.reachable())))
             case Form.INVARIANTLY:
-                return Answer(not self._where(Unary("!", condition), self._graph()))
+                return Answer(not self._where(Unary("!", condition), self.reachable()))
             case Form.POTENTIALLY_ALWAYS:
                 return Answer(self._holds_for_ever(condition))
             case Form.EVENTUALLY:
@@ -49,6 +50,9 @@ class Oracle:
             case Form.SUP | Form.INF:
                 return Answer(True, tuple(map(self._extreme, self.query.measures)))
         return self._response()
+
+    def reachable(self):
+        return self._graph()
 
     def _where(self, formula, states):
         return {state for state in states if self.regions.value(formula, state)}
@@ -65,7 +69,7 @@ class Oracle:
             if delay := self.regions.delay(state):
                 yield delay.target, {"laps": delay.laps}
 
-        return _explore(self.regions.with_watch(self.start, watch), successors)
+        return _explore(self.regions.with_watch(self.start, watch), successors, self.limit)
 
     def _holds_for_ever(self, formula, after=None):
         """On some maximal run from the start, or from any state where `after` holds."""
@@ -87,7 +91,7 @@ class Oracle:
             passing = self._where(self.query.condition, graph)
             values = [readings[state] + (highest and state.clocks[-1] > 0) for state in passing]
         else:
-            passing = self._where(self.query.condition, self._graph())
+            passing = self._where(self.query.condition, self.reachable())
             values = [self.regions.value(measure, state) for state in passing]
         extreme = (max if highest else min)(values, default=math.inf)
         return None if extreme == math.inf else extreme
@@ -127,14 +131,14 @@ class Oracle:
                     target = regions.delay(regions.with_watch(state, 0)).target
                 yield target, label
 
-        return _explore(observed(self.start)[0], successors)
+        return _explore(observed(self.start)[0], successors, self.limit)
 
 
 def _waiting(state):
     return state.clocks[-1] != OFF
 
 
-def _explore(start, successors):
+def _explore(start, successors, limit):
     graph = nx.MultiDiGraph(start=start)
     graph.add_node(start)
     found = [start]
@@ -143,7 +147,7 @@ def _explore(start, successors):
             if target not in graph:
                 found.append(target)
             graph.add_edge(state, target, **label)
-        if len(found) > MAX_REGIONS:
+        if len(found) > limit:
             raise TooLarge
     return graph
 

@@ -1,28 +1,43 @@
 """Holding a result against the oracle, and shrinking a case on which they differ."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
+import checker
 from checker.model.expressions import TRUE, Binary, Unary
 from checker.model.network import Urgency
 from checker.model.queries import Form
 from checker.model.results import ModelError
-from tests.checker.oracle.answers import Oracle
+from tests.checker.oracle.answers import Oracle, TooLarge
 from tests.checker.oracle.replay import Replay
 
 WITNESSED = {Form.POSSIBLY: True, Form.POTENTIALLY_ALWAYS: True}
 
 
-def confirm(network, query, check):
-    """`check(network, query)` gives the engine's result. Returns the oracle's answer."""
+def disagreement(network, query, searches):
+    """What is wrong with the engine's answer under any of these options, or None."""
+    try:
+        with suppress(TooLarge):
+            _confirm(network, query, searches)
+    except AssertionError as failure:
+        return str(failure)
+    return None
+
+
+def _confirm(network, query, searches):
     oracle = Oracle(network, query)
     expected = oracle.answer()
-    try:
-        result = check(network, query)
-    except ModelError as failure:
-        assert oracle.regions.error_seen, f"no run goes wrong, but: {failure}"
-        Replay(network, query, failure.trace).confirm_error()
-        return expected
+    for options in searches:
+        try:
+            _confirm_result(checker.check(network, [query], options)[0], oracle, expected)
+        except ModelError as failure:
+            assert oracle.regions.error_seen, f"no run goes wrong, but: {failure}"
+            Replay(network, query, failure.trace).confirm_error()
+
+
+def _confirm_result(result, oracle, expected):
+    network, query = oracle.network, oracle.query
     needs_trace = result.satisfied is WITNESSED.get(query.form, False)
     assert result.trace or not needs_trace, "no trace"
     if result.trace:
@@ -31,7 +46,6 @@ def confirm(network, query, check):
         assert needs_trace, "the whole model was searched, and its error was missed"
     else:
         confirm_answer(result, expected, network.ticks_per_unit)
-    return expected
 
 
 def confirm_answer(result, expected, ticks_per_unit):

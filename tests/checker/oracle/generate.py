@@ -1,9 +1,11 @@
 """Seeded random networks, small enough for the region graph, and queries about them."""
 
 import random
+from contextlib import suppress
+from dataclasses import replace
 
 from checker.model import expressions as e
-from checker.model.build import clock_comparison, conjunction
+from checker.model.build import clock_comparison, conjunction, negation
 from checker.model.network import (
     Channel,
     Edge,
@@ -16,6 +18,7 @@ from checker.model.network import (
 )
 from checker.model.queries import Form, Query
 from checker.source import Source, Span
+from tests.checker.oracle.answers import MAX_REGIONS, Oracle, TooLarge
 
 SPAN = Span(Source("random", "random"), 1, 1, 1, 7)
 TOP = 2  # every variable ranges over 0..TOP
@@ -28,14 +31,39 @@ FEATURES = (
 
 def random_case(seed):
     """A network with a random few of the features, and a query of each form."""
-    maker = _Maker(seed)
-    return maker.network(), maker.queries()
+    return _lively_case(_Maker, seed)
 
 
 def polling_case(seed):
     """A controller that polls at its own pace, in a world that changes more slowly."""
-    maker = _PollingMaker(seed)
-    return maker.network(), maker.queries()
+    return _lively_case(_PollingMaker, seed)
+
+
+def _lively_case(kind, seed):
+    """Most random networks stop at once, and most random formulas never change: draw again."""
+    source = random.Random(seed)
+    while True:
+        maker = kind(source)
+        network = maker.network()
+        with suppress(TooLarge):
+            oracle = Oracle(network, Query("", SPAN, Form.POSSIBLY, e.TRUE), MAX_REGIONS // 6)
+            states = oracle.reachable()
+            if len({state[:2] for state in states}) >= source.choice((2, 6, 12)):
+                break
+
+    def varies(formula):
+        return len({bool(oracle.regions.value(formula, state)) for state in states}) > 1
+
+    def query(form):
+        if form in (Form.POSSIBLY, Form.INVARIANTLY):
+            # In one place the formula may well be out of reach, where it seldom is in all.
+            places = zip(maker.sizes, source.choice(list(states)).locations, strict=True)
+            goal = conjunction([*(e.At(*place) for place in places), maker.formula(deadlock=True)])
+            return Query(form.value, SPAN, form, goal if form is Form.POSSIBLY else negation(goal))
+        tries = [maker.query(form) for _ in range(3)]
+        return next((each for each in tries if varies(each.condition)), tries[0])
+
+    return network, [*map(query, Form), Query("deadlock", SPAN, Form.POSSIBLY, e.Deadlock())]
 
 
 def _wrapped(expression, size=TOP + 1):
@@ -49,8 +77,8 @@ def _local(name, storage=e.Storage.LOCAL, high=TOP):
 class _Maker:
     longest = 3
 
-    def __init__(self, seed):
-        self.random = random.Random(seed)
+    def __init__(self, source):
+        self.random = source
         self.features = {feature for feature in FEATURES if self.chance(0.3)}
         self.sizes = {f"P{n}": self.between(2, 4) for n in range(self.pick(1, 2, 2, 2, 3))}
         self.variables = [
@@ -186,7 +214,7 @@ class _Maker:
             event = self.pick("e0", "e1")
         tests = self.some(self.test, 0, 0, 1)
         if not (sync and sync.channel.urgent):
-            tests += [self.sometimes(test) for test in self.some(self.clock_test, 0, 1, 1, 2)]
+            tests += [self.sometimes(test) for test in self.some(self.clock_test, 0, 0, 1, 1, 2)]
         guard = e.TRUE if event and name in self.weak else conjunction(tests)
         updates = self.some(self.update, 0, 1, 1, 2) + self.some(self.reset, 0, 1, 1, 2)
         selects, self.selected = tuple(self.selected), []
@@ -198,13 +226,16 @@ class _Maker:
         return ring + self.some(lambda: self.random.choices(range(size), k=2), 0, 1, 2, 3)
 
     def process(self, name):
-        size = self.sizes[name]
-        return Process(
-            name,
-            tuple(map(self.location, range(size))),
-            tuple(self.edge(name, *arrow) for arrow in self.arrows(size)),
-            priority=int(self.uses("priorities", 0.4)),
-        )
+        locations = tuple(map(self.location, range(self.sizes[name])))
+        edges = [self.edge(name, *arrow) for arrow in self.arrows(len(locations))]
+        edges = [self.admitted(edge, locations[edge.target].invariant) for edge in edges]
+        return Process(name, locations, tuple(edges), priority=int(self.uses("priorities", 0.4)))
+
+    def admitted(self, edge, invariant):
+        """Usually an edge resets the clock that would keep it out of its target."""
+        if isinstance(invariant, e.ClockBound) and self.chance(0.7):
+            return replace(edge, updates=(*edge.updates, e.Reset(invariant.left)))
+        return edge
 
     def rendezvous(self, event):
         names = sorted(self.random.sample(list(self.sizes), min(len(self.sizes), self.pick(2, 3))))
@@ -239,7 +270,7 @@ class _Maker:
         return self.pick(self.test(), *[e.At(name, self.between(0, self.sizes[name] - 1))] * 2)
 
     def query(self, form):
-        condition = self.formula(deadlock=form in (Form.POSSIBLY, Form.INVARIANTLY))
+        condition = self.formula()
         if form in (Form.SUP, Form.INF):
             measures = self.some(lambda: self.pick(self.cell(), self.constant_clock()), 1, 2)
             return Query(form.value, SPAN, form, condition, measures=tuple(measures))
@@ -252,17 +283,14 @@ class _Maker:
         clock = self.pick(*self.clocks)
         return e.ClockRef(clock, tuple(e.Const(self.between(0, 1)) for _ in clock.shape))
 
-    def queries(self):
-        return [*map(self.query, Form), Query("deadlock", SPAN, Form.POSSIBLY, e.Deadlock())]
-
 
 class _PollingMaker(_Maker):
     """Tasks take turns to test `v0`, which the world sets, or a timer, and to set `v1`."""
 
     longest = 9
 
-    def __init__(self, seed):
-        super().__init__(seed)
+    def __init__(self, source):
+        super().__init__(source)
         self.features &= {"strict", "timed_formulas"}
         self.functions = []
         self.tasks = [f"T{n}" for n in range(self.pick(1, 1, 2))]
