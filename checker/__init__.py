@@ -1,1 +1,28 @@
-"""A model checker for networks of timed automata."""
+"""A model checker for networks of timed automata.
+
+The engine, and numba with it, is imported only when something is checked.
+"""
+
+from collections.abc import Sequence
+
+from checker.model.network import Network, Process
+from checker.model.queries import Query
+from checker.model.results import Result
+from checker.options import Options
+
+__all__ = ["Options", "check"]
+
+
+def check(
+    network: Network,
+    queries: Sequence[Query],
+    options: Options | None = None,
+    world: Sequence[Process] = (),
+) -> list[Result]:
+    """One result for each query. A limit or Ctrl-C leaves the remaining ones undecided.
+
+    Raises `ModelError` if a run goes wrong, or if the processes of the `world` can stop time.
+    """
+    from checker.analysis.verdicts import verdicts
+
+    return verdicts(network, queries, options or Options(), world)

@@ -1,6 +1,7 @@
 """What a check finds. Times are in the user's units, not in ticks."""
 
-from dataclasses import dataclass
+import operator
+from dataclasses import astuple, dataclass
 from enum import Enum, auto
 from fractions import Fraction
 
@@ -62,6 +63,9 @@ class Stats:
     stored: int = 0
     visited: int = 0
     search_seconds: float = 0.0
+
+    def __add__(self, other: "Stats") -> "Stats":
+        return Stats(*map(operator.add, astuple(self), astuple(other)))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,17 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast, get_args
 
-from checker.model.expressions import Call, ClockRef, Expr, Function, Statement
+from checker.model.expressions import (
+    Binary,
+    Call,
+    ClockBound,
+    ClockRef,
+    Deadlock,
+    Expr,
+    Function,
+    Statement,
+    Unary,
+)
 from checker.model.network import Edge
 
 Node = Expr | Statement | ClockRef
@@ -43,3 +53,24 @@ def rewrite(root: T, change: Callable[[Node], Node]) -> T:
 
 def edge_parts(edge: Edge) -> tuple[Node, ...]:
     return (edge.guard, *(edge.sync.indices if edge.sync else ()), *edge.updates)
+
+
+def has_clocks(formula: Expr) -> bool:
+    """Whether its truth depends on more than the discrete state."""
+    match formula:
+        case Binary("&&" | "||", left, right):
+            return has_clocks(left) or has_clocks(right)
+        case Unary("!", operand):
+            return has_clocks(operand)
+    return isinstance(formula, ClockBound | Deadlock)
+
+
+def clock_bounds(formula: Expr) -> Iterator[ClockBound]:
+    match formula:
+        case Binary("&&" | "||", left, right):
+            yield from clock_bounds(left)
+            yield from clock_bounds(right)
+        case Unary("!", operand):
+            yield from clock_bounds(operand)
+        case ClockBound():
+            yield formula

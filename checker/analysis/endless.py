@@ -1,0 +1,91 @@
+"""Runs that go on for ever, and clocks that grow without bound."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from checker.analysis.observers import WAITING, with_metronome
+from checker.analysis.solver import NO_REPLAY, Solver
+from checker.analysis.traces import Witness
+from checker.engine.budget import LimitReached
+from checker.engine.cycles import Graph
+from checker.engine.problem import Goal, Problem
+from checker.engine.runs import Path
+from checker.engine.search import Search
+from checker.model.build import conjunction
+from checker.model.expressions import TRUE, ClockRef, Deadlock
+from checker.model.results import Ending
+from checker.source import Span, error
+
+
+def _whenever_doubled() -> Callable[[Search], bool]:
+    """Looking for cycles this seldom costs a constant share of the search."""
+    looked: dict[Search, int] = {}
+
+    def is_due(search: Search) -> bool:
+        if not search.finished and search.stats.visited < 2 * looked.get(search, 0):
+            return False
+        looked.clear()
+        looked[search] = search.stats.visited
+        return True
+
+    return is_due
+
+
+def wait_for_ever(
+    solver: Solver, problem: Problem, span: Span, diverging: bool, once: bool = False
+) -> Witness | None:
+    """A maximal run, or with `diverging` one of unbounded time, whose observer stays WAITING.
+
+    With `once`, the observer starts to wait at the beginning or never.
+    """
+    stuck = Goal(conjunction((WAITING, Deadlock())), span)
+    problem = replace(problem, region=WAITING, goals=() if diverging else (stuck,))
+    is_due = _whenever_doubled()
+
+    def find(search: Search) -> Path | None:
+        if not diverging and search.found(stuck):
+            return Graph(search, diverging).endless_wait() or search.path_to(stuck)
+        if not is_due(search):
+            return None
+        graph = Graph(search, diverging)
+        return graph.endless_wait() or graph.lasso()
+
+    for patience in solver.patiences(problem):
+        search, path = solver.start(problem, patience, confined=once), None
+        while not search.finished and not path and solver.advance(search, problem):
+            path = find(search)
+        if path and (confirmed := solver.confirm(path, problem, find)):
+            return Witness(confirmed[1], _ending(confirmed[0]), confirmed[0].loop_start)
+        if not path and search.finished:
+            if not Graph(search, diverging).may_have_cycle or problem.marked:
+                return None
+            return wait_for_ever(solver, with_metronome(problem, span), span, diverging, once)
+    raise LimitReached(NO_REPLAY)
+
+
+def _ending(path: Path) -> Ending:
+    if path.loop_start is not None:
+        return Ending.LOOPS
+    return Ending.STUCK if len(path.last_bounds) else Ending.WAITS
+
+
+def is_unbounded(solver: Solver, problem: Problem, goal: Goal) -> bool:
+    """Whether the clock that the goal measures has arbitrarily large values where its condition
+    holds: time can diverge without a reset of the clock, and the condition can hold after that."""
+    assert isinstance(goal.measure, ClockRef)
+    clock = goal.measure.clock
+    if clock.size > 62:
+        raise error(goal.span, "sup cannot measure a clock in an array of more than 62")
+    scored = Goal(goal.condition, goal.span, TRUE)
+    problem = replace(problem, goals=(scored,), region=TRUE, marked=(clock,))
+    for searched in (problem, with_metronome(problem, goal.span)):
+        search, is_due = solver.start(searched, None), _whenever_doubled()
+        unreset = search.compiled.bit_of(goal.measure, goal.span)
+        while not search.finished:
+            if not solver.advance(search, searched):
+                raise LimitReached(NO_REPLAY)
+            if is_due(search) and Graph(search, True, unreset).scores_arbitrarily_late():
+                return True
+        if not Graph(search, True, unreset).may_have_cycle:
+            break
+    return False

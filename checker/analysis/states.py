@@ -1,0 +1,84 @@
+"""Queries about single states: `E<>`, `A[]`, `sup` and `inf`. They share one search."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from checker.analysis.endless import is_unbounded
+from checker.analysis.solver import Outcome, Solver
+from checker.analysis.traces import Witness
+from checker.engine.budget import LimitReached
+from checker.engine.kernels.dbm import MAX_CONSTANT
+from checker.engine.problem import Goal, Problem
+from checker.model.build import clock_comparison, conjunction, negation
+from checker.model.expressions import Clock, ClockRef, Const
+from checker.model.queries import Form, Query
+from checker.model.results import Result
+
+FORMS = (Form.POSSIBLY, Form.INVARIANTLY, Form.SUP, Form.INF)
+_FIRST_CEILING = 4096  # units
+_HIGHEST_CEILING = MAX_CONSTANT - 1
+
+
+def first_ceiling(ticks_per_unit: int) -> int:
+    return min(_FIRST_CEILING * ticks_per_unit, _HIGHEST_CEILING)
+
+
+def raised(goal: Goal) -> Goal:
+    if goal.ceiling >= _HIGHEST_CEILING:
+        raise LimitReached("the time is finite, but too long for the engine to measure")
+    return replace(goal, ceiling=min(goal.ceiling * 16, _HIGHEST_CEILING))
+
+
+def answer_states(solver: Solver, queries: Sequence[Query]) -> Iterator[Result]:
+    goals = {query: _goals(query, solver.network.ticks_per_unit) for query in queries}
+    asked_by = {goal: query for query in queries for goal in goals[query]}
+    problem = Problem(solver.network, tuple(asked_by))
+    outcomes: dict[Goal, Outcome] = {}
+    for goal, outcome in solver.outcomes(problem, unproved=problem.goals):
+        outcomes[goal] = outcome
+        query = asked_by[goal]
+        if query.form in (Form.POSSIBLY, Form.INVARIANTLY):
+            witness = outcome.witness
+            if witness and solver.options.trace == "fastest":
+                witness = _fastest(solver, goal, witness)
+            satisfied = outcome.found == (query.form is Form.POSSIBLY)
+            yield Result(query, satisfied, solver.stats, solver.trace(witness))
+    for query in queries:
+        if query.form in (Form.SUP, Form.INF):
+            values = tuple(_value(solver, goal, outcomes[goal]) for goal in goals[query])
+            yield Result(query, True, solver.stats, values=values)
+
+
+def _goals(query: Query, ticks_per_unit: int) -> list[Goal]:
+    match query.form:
+        case Form.POSSIBLY:
+            return [Goal(query.condition, query.span)]
+        case Form.INVARIANTLY:
+            return [Goal(negation(query.condition), query.span)]
+    minimise = query.form is Form.INF
+    ceiling = MAX_CONSTANT if minimise else first_ceiling(ticks_per_unit)
+    return [Goal(query.condition, query.span, each, minimise, ceiling) for each in query.measures]
+
+
+def _value(solver: Solver, goal: Goal, outcome: Outcome) -> Fraction | None:
+    problem = Problem(solver.network)
+    if outcome.found and outcome.value is None and not is_unbounded(solver, problem, goal):
+        while outcome.found and outcome.value is None:
+            goal = raised(goal)
+            ((_, outcome),) = solver.outcomes(replace(problem, goals=(goal,)), unproved=(goal,))
+    if outcome.value is None:
+        return None
+    is_time = isinstance(goal.measure, ClockRef)
+    return Fraction(outcome.value, solver.network.ticks_per_unit if is_time else 1)
+
+
+def _fastest(solver: Solver, goal: Goal, some: Witness) -> Witness:
+    """Runs that take longer than one already found need not be told apart."""
+    elapsed = ClockRef(Clock("the time"))
+    known = min(int(some.run.time(len(some.run.steps))) + 1, MAX_CONSTANT)
+    in_time = conjunction((goal.condition, clock_comparison(elapsed, None, "<=", Const(known))))
+    soonest = Goal(in_time, goal.span, elapsed, minimise=True, ceiling=known)
+    network = replace(solver.network, clocks=(*solver.network.clocks, elapsed.clock))
+    ((_, outcome),) = solver.outcomes(Problem(network, (soonest,)))
+    return outcome.witness or some

@@ -1,0 +1,2 @@
+def refuse_time_locks(solver, world):
+    pass

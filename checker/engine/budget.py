@@ -1,0 +1,26 @@
+"""The time and memory that a check may use."""
+
+import time
+
+from checker.model.results import Stats
+from checker.options import Options
+
+
+class LimitReached(Exception):
+    """The message says which, as the reason for an undecided result."""
+
+
+class Budget:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self._start = time.monotonic()
+
+    def spend(self, stats: Stats, bytes_held: int) -> None:
+        """Called between slices of a search."""
+        timeout, memory = self.options.timeout, self.options.memory
+        if timeout is not None and time.monotonic() - self._start > timeout:
+            raise LimitReached(f"the time limit of {timeout:g} s was reached")
+        if memory is not None and bytes_held * 5 // 4 > memory:
+            raise LimitReached(f"the memory limit of {memory / 10**6:g} MB was reached")
+        if self.options.on_progress:
+            self.options.on_progress(stats)

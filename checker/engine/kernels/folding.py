@@ -1,0 +1,59 @@
+"""Idle cycles: discrete states from which silent edges alone lead back to the same state.
+
+Folding only ever widens a zone, so a wrong answer here, as from a hash collision, can cost time or
+precision but never soundness.
+"""
+
+from checker.engine.kernels.jit import kernel
+from checker.engine.kernels.layout import Tables, Work
+from checker.engine.kernels.machine import pack, run
+from checker.engine.kernels.moves import move_observers, take_edge
+from checker.engine.kernels.store import mix
+
+LONGEST_CYCLE = 4096
+MEMO_ROWS = 2**15
+_BUSY, _IDLE = -1, -2  # a memo's verdict, or else the state's place in the current walk
+
+
+@kernel
+def is_idle(net: Tables, work: Work) -> bool:
+    """Walks on from the state in memory, which is lost, and notes the verdict on all it passes."""
+    memo, walk = work.idle_memo, work.idle_walk
+    bounds = work.bound_count
+    length, cycle = 0, LONGEST_CYCLE
+    while length < LONGEST_CYCLE:
+        digest = _digest(net, work)
+        row = digest & (MEMO_ROWS - 1)
+        if memo[row, 0] == digest:
+            if length == 0:
+                return bool(memo[row, 1] == _IDLE)
+            cycle = memo[row, 1] if memo[row, 1] >= 0 else cycle
+            break
+        memo[row, 0], memo[row, 1], walk[length] = digest, length, row
+        length += 1
+        stepped = _take_silent_edge(net, work)
+        work.bound_count = bounds
+        if not stepped:
+            break
+    for k in range(length):
+        memo[walk[k], 1] = _IDLE if k >= cycle else _BUSY
+    return cycle == 0
+
+
+@kernel
+def _digest(net: Tables, work: Work) -> int:
+    pack(net, work)
+    digest = 1
+    for word in range(len(work.key)):
+        digest = mix(digest, work.key[word] & net.paced_bits[word])
+    return digest
+
+
+@kernel
+def _take_silent_edge(net: Tables, work: Work) -> bool:
+    for process in range(net.movers):
+        location = net.locations[work.memory[process]]
+        for edge in range(location.edges, location.edges_end):
+            if net.edges[edge].silent and run(net, work, net.edges[edge].guard):
+                return take_edge(net, work, edge, 0) and not move_observers(net, work)
+    return False

@@ -1,0 +1,71 @@
+"""How kernels are compiled and cached.
+
+An `entry` is called from Python and kept on disk. A `kernel` is called only by other kernels.
+Neither allocates, so reference counting is off, and scratch space comes from the caller.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import codegen, compiler, registry, types
+
+F = TypeVar("F", bound=Callable[..., Any])
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Numba optimises and assembles every function with all that it calls, again at each level
+    of the call graph. Doing so for entries alone makes the first run several times shorter."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.flags.no_compile = True
+        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), "kernel")
+        return super().define_pipelines()
+
+
+class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
+    """Compiled once, not once for each integer width and each literal that it is called with."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        plain = (types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in args)
+        return super().get_call_template(tuple(plain), kws)
+
+    def add_overload(self, result: Any) -> None:
+        result = result._replace(entry_point=object())  # without machine code, just a name for it
+        self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        self.overloads[tuple(result.signature.args)] = result
+
+
+def kernel(function: F) -> F:
+    options = {**_OPTIONS, "no_cpython_wrapper": True}
+    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=_LinkOnlyCompiler))
+
+
+def entry(function: F) -> F:
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+    try:
+        return cast(F, numba.jit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+@functools.cache
+def _cache_folder() -> Path:
+    """Numba notices a change to an entry's own file only, so each engine gets its own folder."""
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for path in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(path.read_bytes())
+    return platformdirs.user_cache_path("nqc2ta") / f"kernels-{digest.hexdigest()[:16]}"

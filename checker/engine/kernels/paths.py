@@ -1,0 +1,182 @@
+"""Replays a path without zones, and finds concrete times for it.
+
+Step k happens at time point 2k, and the path ends at the point after its last step. Every guard and
+invariant becomes a *link*, a bound on the difference of two points. Point 2k + 1 is the last reset
+of the pace clock if the state after step k was folded.
+"""
+
+import numpy as np
+
+from checker.engine.kernels import dbm
+from checker.engine.kernels.explore import list_successors
+from checker.engine.kernels.folding import is_idle
+from checker.engine.kernels.jit import entry, kernel
+from checker.engine.kernels.layout import BOUND, NONE, OutOfRoom, Tables, Work
+from checker.engine.kernels.machine import pack, push_bound, unpack, write
+from checker.engine.kernels.moves import is_silent, may_delay, move_observers, take_move
+from checker.engine.kernels.script import signature
+from checker.engine.kernels.store import Store
+from checker.engine.kernels.struct import Array, Struct, array, integer, record
+from checker.engine.kernels.watches import push_invariants, watched
+
+STEP = record("move widened silent idle taken_end changes_end", signature=np.int64)
+CHANGE = record("cell old new")
+FINENESS = 2**22  # parts of a tick; a strict bound keeps one part's distance
+
+
+class Walk(Struct):
+    steps: Array = array(STEP)  # `move` and `widened` are given, and the rest is filled in
+    keys: Array = array(np.int64, 2)  # the state that each step must lead to
+    last_bounds: Array = array(BOUND)  # what must hold at the end
+    taken: Array = array(np.int32)  # edges
+    taken_count: int = integer()
+    changes: Array = array(CHANGE)
+    change_count: int = integer()
+    links: Array = array(BOUND)
+    link_count: int = integer()
+    reset_point: Array = array(np.int64)  # by clock
+    reset_value: Array = array(np.int64)
+
+
+@entry
+def ancestry(store: Store, node: int, chain: Array) -> int:
+    """Fills the chain with the node and its ancestors, and returns how many they are."""
+    count = 0
+    while node != NONE:
+        chain[count] = node
+        node = store.nodes[node].parent
+        count += 1
+    return count
+
+
+@entry
+def replay(net: Tables, work: Work, walk: Walk) -> bool:
+    """Starts from `work.source_key`. False if a step does not lead where it should."""
+    walk.taken_count = walk.change_count = walk.link_count = 0
+    for k in range(len(walk.steps) + 1):
+        unpack(net, work)
+        if k > 0:
+            _link_delay(net, work, walk, 2 * k)
+        if k < len(walk.steps) and not _replay_step(net, work, walk, k):
+            return False
+    for k in range(len(walk.last_bounds)):
+        last = walk.last_bounds[k]
+        _link_bound(walk, 2 * len(walk.steps), last.i, last.j, last.bound)
+    return True
+
+
+@kernel
+def _link_delay(net: Tables, work: Work, walk: Walk, point: int) -> None:
+    _link(walk, point - 2, point, dbm.ZERO)
+    if not may_delay(net, work):
+        _link(walk, point, point - 2, dbm.ZERO)
+    if walk.steps[point // 2 - 1].widened:
+        walk.reset_point[net.pace], walk.reset_value[net.pace] = point - 1, 0
+        _link(walk, point - 1, point, dbm.ZERO)
+    work.bound_count = 0
+    push_invariants(net, work, True)
+    _link_bounds(work, walk, point, 0, work.bound_count)
+
+
+@kernel
+def _replay_step(net: Tables, work: Work, walk: Walk, k: int) -> bool:
+    step = walk.steps[k]
+    list_successors(net, work, k > 0)
+    move = work.moves[step.move]
+    _link_bounds(work, walk, 2 * k, move.bounds, move.bounds_end)
+    if not take_move(net, work, step.move):
+        return False
+    work.bound_count = 0
+    for watch in range(len(net.watches)):
+        holds = _copy_cell(net, work, walk, k, net.watches[watch].cell)
+        i, j, bound = watched(net, work, watch, move.kind)
+        if not holds:
+            i, j, bound = j, i, dbm.negate(bound)
+        push_bound(work, i, j, bound)
+    if len(net.script):
+        _copy_cell(net, work, walk, k, net.script_cell)
+    move_observers(net, work)
+    for clock in range(1, len(work.reset_to)):
+        if k == 0 or work.reset_to[clock] != NONE:
+            walk.reset_point[clock], walk.reset_value[clock] = 2 * k, max(work.reset_to[clock], 0)
+    possible = push_invariants(net, work, True)
+    _link_bounds(work, walk, 2 * k, 0, work.bound_count)
+    _log(net, work, walk, k)
+    pack(net, work)
+    for word in range(len(work.key)):
+        possible &= work.key[word] == walk.keys[k, word]
+    step.silent, step.signature = is_silent(net, work, step.move), signature(net, work, step.move)
+    step.idle = net.pace != NONE and is_idle(net, work)
+    for word in range(len(work.key)):
+        work.source_key[word] = walk.keys[k, word]
+    return possible
+
+
+@kernel
+def _copy_cell(net: Tables, work: Work, walk: Walk, k: int, cell: int) -> int:
+    """For the cells that the engine sets and no edge does."""
+    place = net.cells[cell]
+    value = int((walk.keys[k, place.word] >> place.shift) & place.mask)
+    write(net, work, cell, value)
+    return value
+
+
+@kernel
+def _log(net: Tables, work: Work, walk: Walk, k: int) -> None:
+    step = walk.steps[k]
+    move = work.moves[step.move]
+    if walk.taken_count + move.parts_end - move.parts > len(walk.taken):
+        raise OutOfRoom
+    if walk.change_count + work.write_count > len(walk.changes):
+        raise OutOfRoom
+    for part in range(move.parts, move.parts_end):
+        walk.taken[walk.taken_count] = work.offers[work.parts[part]].edge
+        walk.taken_count += 1
+    for position in range(work.write_count):
+        done, change = work.writes[position], walk.changes[walk.change_count]
+        change.cell, change.old, change.new = done.cell, done.old, work.memory[done.cell]
+        walk.change_count += change.old != change.new and net.movers <= done.cell < net.state_end
+    step.taken_end, step.changes_end = walk.taken_count, walk.change_count
+
+
+@kernel
+def _link_bounds(work: Work, walk: Walk, point: int, begin: int, end: int) -> None:
+    for k in range(begin, end):
+        _link_bound(walk, point, work.bounds[k].i, work.bounds[k].j, work.bounds[k].bound)
+
+
+@kernel
+def _link_bound(walk: Walk, point: int, i: int, j: int, bound: int) -> None:
+    walk.reset_point[0] = point
+    bound = dbm.add(bound, dbm.encode(walk.reset_value[j] - walk.reset_value[i], False))
+    _link(walk, walk.reset_point[j], walk.reset_point[i], bound)
+
+
+@kernel
+def _link(walk: Walk, later: int, earlier: int, bound: int) -> None:
+    if walk.link_count == len(walk.links):
+        raise OutOfRoom
+    new = walk.links[walk.link_count]
+    new.i, new.j, new.bound = later, earlier, bound
+    walk.link_count += bound < dbm.INFINITY
+
+
+@entry
+def push_later(links: Array, times: Array, sweeps: int) -> bool:
+    """Raises the times, in parts of a tick, as little as will meet every link. False if that
+    moves time 0, or takes more sweeps than allowed."""
+    start = times[0]
+    for sweep in range(sweeps):
+        moved = False
+        for k in range(len(links)):
+            link = links[k if sweep % 2 == 0 else len(links) - 1 - k]
+            least = times[link.i] - dbm.constant_of(link.bound) * FINENESS
+            least += dbm.is_strict(link.bound)
+            if times[link.j] < least:
+                times[link.j] = least
+                moved = True
+        if times[0] != start:
+            break
+        if not moved:
+            return True
+    return False

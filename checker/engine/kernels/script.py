@@ -1,0 +1,46 @@
+"""Holds a search to a script: a sequence of moves, each within a window of time.
+
+Silent moves and the crossings of watches stay free. A state's position in the script is one of its
+cells, and the windows are measured on a clock of their own.
+"""
+
+from checker.engine.kernels import dbm
+from checker.engine.kernels.jit import kernel
+from checker.engine.kernels.layout import NONE, Frame, Tables, Work
+from checker.engine.kernels.machine import push_bound, write
+from checker.engine.kernels.moves import is_silent
+from checker.engine.kernels.store import mix
+from checker.engine.kernels.struct import Array
+
+
+@kernel
+def signature(net: Tables, work: Work, move: int) -> int:
+    """A digest of the move's edges and choices, or 0 for a move that scripts leave free."""
+    digest = 0
+    for part in range(work.moves[move].parts, work.moves[move].parts_end):
+        offer = work.offers[work.parts[part]]
+        digest = mix(mix(digest, offer.edge + 1), offer.choice) | 1
+    return 0 if is_silent(net, work, move) else digest
+
+
+@kernel
+def follow_script(net: Tables, work: Work, source: Frame, move: int, zone: Array) -> bool:
+    """Whether the move may come next. Narrows the zone to its window."""
+    cue = net.script[work.memory[net.script_cell]]
+    digest = signature(net, work, move)
+    if cue.latest == NONE or (digest != 0 and cue.restarts_clock):
+        work.reset_to[net.script_clock] = 0
+    if digest == 0:
+        return True
+    write(net, work, net.script_cell, cue.next)
+    opens = dbm.encode(-cue.earliest, False)
+    return digest == cue.signature and dbm.constrain(
+        zone, 0, source.places[net.script_clock], opens
+    )
+
+
+@kernel
+def push_window(net: Tables, work: Work) -> None:
+    latest = net.script[work.memory[net.script_cell]].latest
+    if latest != NONE:
+        push_bound(work, net.script_clock, 0, dbm.encode(latest, False))

@@ -1,0 +1,251 @@
+"""Compiles a problem into the flat tables that kernels read."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from checker.engine import limits as lu
+from checker.engine.assembler import Assembler
+from checker.engine.clauses import clauses_of
+from checker.engine.kernels import dbm, layout
+from checker.engine.kernels.layout import NONE, Tables
+from checker.engine.kernels.machine import ALWAYS
+from checker.engine.memory import Memory, packed
+from checker.engine.ports import Ports
+from checker.engine.problem import Goal, Problem
+from checker.model.build import minus
+from checker.model.expressions import (
+    FALSE,
+    TRUE,
+    At,
+    Clock,
+    ClockRef,
+    Expr,
+    Ref,
+    Reset,
+    Storage,
+    Variable,
+)
+from checker.model.network import Edge, Process, Urgency
+from checker.model.pacing import silent_edges
+from checker.model.ranges import value_ranges
+from checker.model.walk import edge_parts, walk
+from checker.source import Span, error
+
+MAX_CHOICES = 2**22
+NEVER_SETTLED = 2**62
+_URGENCIES = {
+    Urgency.NONE: layout.PLAIN,
+    Urgency.URGENT: layout.URGENT,
+    Urgency.COMMITTED: layout.COMMITTED,
+}
+_DEADLOCKS = {None: layout.EITHER, True: layout.DEADLOCKED, False: layout.LIVE}
+
+
+class Compiled:
+    """The tables, and what leads from their numbers back to the network."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        network = self._network = problem.network
+        self.processes = sorted(network.processes, key=lambda process: process.observer)
+        self.edges: list[tuple[Process, Edge]] = []
+        self._ranges = value_ranges(network)
+        self._clauses = [clauses_of(goal.condition, goal.span) for goal in problem.goals]
+        self._watches = [*problem.watches, *lu.diagonal_watches(self._formulas(), self._ranges)]
+        variables = [*network.variables, *(watch.truth for watch in self._watches)]
+        clocks = list(dict.fromkeys((*problem.marked, *network.clocks)))
+        if problem.script_length:
+            variables.append(Variable("cue", 0, problem.script_length - 1))
+            clocks.append(Clock("script"))
+        self.memory = Memory(self.processes, variables, clocks)
+        self.assembler = Assembler(self.memory)
+        self._ports = Ports(network)
+        self._silent = silent_edges(network)
+        self._selects: list[int] = []
+        self.tables = Tables()
+        self._fill_goals()
+        self._fill_automata()
+        self._fill_rest()
+        if problem.script_length:
+            self.tables.script_cell = self.memory.cell(variables[-1])
+            self.tables.script_clock = self.memory.clocks[clocks[-1]]
+            self.tables.lower[-1] = self.tables.upper[-1] = dbm.MAX_CONSTANT
+
+    def _formulas(self) -> Iterator[tuple[Expr, Span]]:
+        yield from ((goal.condition, goal.span) for goal in self.problem.goals)
+        for process in self.processes:
+            yield from ((location.invariant, location.span) for location in process.locations)
+            yield from ((edge.guard, edge.span) for edge in process.edges)
+
+    def _fill_goals(self) -> None:
+        goals, clauses = [], []
+        for goal, own in zip(self.problem.goals, self._clauses, strict=True):
+            decisive, measure, program = self._measure(goal)
+            end = len(clauses) + len(own)
+            goals.append((decisive, len(clauses), end, measure, program, self.assembler.result))
+            clauses += [
+                (self.assembler.guard(clause.guard, goal.span), _DEADLOCKS[clause.deadlock])
+                for clause in own
+            ]
+        self.tables.goals = np.array(goals, layout.GOAL)
+        self.tables.clauses = np.array(clauses, layout.CLAUSE)
+        self.tables.needs_deadlocks = any(kind != layout.EITHER for _, kind in clauses)
+
+    def _measure(self, goal: Goal) -> tuple[int, int, int]:
+        if goal.measure is None:
+            return 0, layout.REACH, ALWAYS
+        if not isinstance(goal.measure, ClockRef):
+            value = minus(goal.measure) if goal.minimise else goal.measure
+            return NEVER_SETTLED, layout.MAX_VALUE, self.assembler.guard(TRUE, goal.span, value)
+        program = self.assembler.clock_number(goal.measure, goal.span)
+        if goal.minimise:
+            return NEVER_SETTLED, layout.MIN_CLOCK, program
+        return dbm.encode.py_func(goal.ceiling + 1, True), layout.MAX_CLOCK, program
+
+    def _query_limits(self) -> tuple[lu.Limits, dict[str, dict[int, lu.Limits]]]:
+        """What holds everywhere, and what only where a process can still reach a location."""
+        everywhere: lu.Limits = {}
+        seeds: dict[str, dict[int, lu.Limits]] = defaultdict(lambda: defaultdict(dict))
+        lu.include_watches(everywhere, self._network, self._watches, self._ranges)
+        for goal, clauses in zip(self.problem.goals, self._clauses, strict=True):
+            for clause in clauses:
+                anchor = clause.anchor()
+                limits = seeds[anchor.process][anchor.location] if anchor else everywhere
+                lu.include_tests(limits, clause.guard, self._ranges, False)
+                if isinstance(goal.measure, ClockRef):
+                    pair = (goal.ceiling, dbm.NO_LIMIT)
+                    for element in lu.elements(goal.measure, self._ranges):
+                        lu.include(limits, element, *(pair[::-1] if goal.minimise else pair))
+        return everywhere, seeds
+
+    def _limit_rows(self, limits: lu.Limits) -> list[tuple[int, int, int]]:
+        rows = []
+        for element, (lower, upper) in limits.items():
+            if self.tables.needs_deadlocks:  # a state that simulates another may be less stuck
+                lower = upper = max(lower, upper)
+            rows.append((lower, upper, self._number(element)))
+        return rows
+
+    def _fill_automata(self) -> None:
+        everywhere, seeds = self._query_limits()
+        weak = {(p.process, p.event) for each in self._network.rendezvous for p in each if p.weak}
+        locations, edges, limits = [], [], []
+        for number, process in enumerate(self.processes):
+            negated = {
+                edge
+                for edge in process.edges
+                if self._ports.has_priorities
+                or (edge.sync and edge.sync.channel.broadcast and not edge.sync.sends)
+                or (process.name, edge.event) in weak
+            }
+            own_limits = lu.location_limits(process, seeds[process.name], self._ranges, negated)
+            leaving: list[list[Edge]] = [[] for _ in process.locations]
+            for edge in sorted(process.edges, key=lambda edge: not _is_urgent(edge)):
+                leaving[edge.source].append(edge)
+            for location, own, bounds in zip(process.locations, leaving, own_limits, strict=True):
+                first_edge, first_limit = len(edges), len(limits)
+                edges += [self._edge_row(number, process, edge) for edge in own]
+                limits += self._limit_rows(bounds)
+                edge_ends = first_edge + sum(map(_is_urgent, own)), len(edges)
+                invariant = self.assembler.guard(location.invariant, location.span)
+                urgency = _URGENCIES[location.urgency]
+                locations.append(
+                    (first_edge, *edge_ends, invariant, urgency, first_limit, len(limits))
+                )
+        self.tables.locations = np.array(locations, layout.LOCATION)
+        self.tables.edges = np.array(edges, layout.EDGE)
+        self.tables.limits = np.array(limits, layout.LIMIT)
+        self.tables.lower = np.full(self.memory.clock_count, dbm.NO_LIMIT)
+        self.tables.upper = np.full(self.memory.clock_count, dbm.NO_LIMIT)
+        for lower, upper, clock in [(0, 0, 0), *self._limit_rows(everywhere)]:
+            self.tables.lower[clock], self.tables.upper[clock] = lower, upper
+
+    def _edge_row(self, number: int, process: Process, edge: Edge) -> tuple[int, ...]:
+        self.edges.append((process, edge))
+        sync, role, port = edge.sync, layout.ALONE, 0
+        if sync:
+            role = layout.SENDS if sync.sends else layout.RECEIVES
+            port = self._ports.of_channel(sync.channel)
+        elif edge.event is not None:
+            role, port = layout.MEETS, self._ports.of_event(process.name, edge.event)
+        if sync and sync.indices:
+            guard = self.assembler.port_guard(edge.guard, edge.span, port, sync)
+            port_cell = self.assembler.result
+        else:
+            guard = self.assembler.guard(edge.guard, edge.span)
+            port_cell = self.memory.constant(port)
+        choices = math.prod(each.high - each.low + 1 for each in edge.selects)
+        if choices > MAX_CHOICES:
+            raise error(edge.span, f"this edge selects among more than {MAX_CHOICES} values")
+        first_select = len(self._selects)
+        self._selects += map(self.memory.cell, edge.selects)
+        target = self.memory.location(process.name, edge.target)[1]
+        update = self.assembler.update(edge.updates, edge.span)
+        selects = first_select, len(self._selects), choices
+        return number, target, guard, update, role, port_cell, *selects, edge in self._silent
+
+    def _fill_rest(self) -> None:
+        tables, network, memory = self.tables, self._network, self.memory
+        span = self.processes[0].locations[0].span
+        watches = [
+            (self.assembler.guard(w.bound, span), memory.cell(w.truth), w.bound.right is None)
+            for w in self._watches
+        ]
+        tables.watches = np.array(watches, layout.WATCH)
+        region = self.problem.region
+        tables.region = NONE if region is None else self.assembler.guard(region, span)
+        tables.clock_bits = np.zeros(memory.clock_count)
+        tables.clock_bits[1:64] = 1 << np.arange(min(memory.clock_count - 1, 63))
+        tables.selects = np.array(self._selects)
+        priorities = [self._ports.process_priority(each.priority) for each in self.processes]
+        tables.priorities = np.array(priorities)
+        self._ports.fill(tables)
+        tables.code = self.assembler.finish()
+        tables.cells = memory.cell_table()
+        tables.movers = sum(not process.observer for process in self.processes)
+        tables.processes = len(self.processes)
+        tables.state_end, tables.meta_end = memory.state_end, memory.meta_end
+        tables.range_errors_disable = network.range_errors_disable
+        tables.pace = NONE if network.pace is None else memory.clocks[network.pace]
+        state = tables.cells[: memory.state_end]
+        self.initial_key = packed(state, np.array(memory.values[: len(state)]) - state["low"])
+        paced = np.isin(np.arange(len(state)), list(self._paced_cells()))
+        tables.paced_bits = packed(state, state["mask"] * paced)
+
+    def bit_of(self, ref: ClockRef, span: Span) -> int:
+        elements = lu.elements(ref, {})
+        if len(elements) != 1:
+            raise error(span, "sup needs a constant index to tell if this clock is bounded")
+        return int(self.tables.clock_bits[self._number(elements[0])])
+
+    def _number(self, element: lu.Element) -> int:
+        clock, position = element
+        offset = int(np.ravel_multi_index(position, clock.shape)) if position else 0
+        return self.memory.clocks[clock] + offset
+
+    def bits_of_zeroed_clocks(self) -> int:
+        """The clocks that are never set to anything but 0."""
+        updates = [statement for _, edge in self.edges for statement in edge.updates]
+        nodes = walk(*updates, into_calls=True)
+        raised = {n.clock.clock for n in nodes if isinstance(n, Reset) and n.value != FALSE}
+        bits, first = self.tables.clock_bits, self.memory.clocks
+        return ~sum(int(bits[first[clock] :][: clock.size].sum()) for clock in raised)
+
+    def _paced_cells(self) -> set[int]:
+        """Those that silent edges and observers read or write."""
+        used = [(p, edge) for p, edge in self.edges if p.observer or edge in self._silent]
+        cells = {self.memory.location(process.name, 0)[0] for process, _ in used}
+        for node in walk(*(part for _, edge in used for part in edge_parts(edge)), into_calls=True):
+            if isinstance(node, At):
+                cells.add(self.memory.location(node.process, 0)[0])
+            elif isinstance(node, Ref) and node.variable.storage is Storage.STATE:
+                first = self.memory.cell(node.variable)
+                cells.update(range(first, first + node.variable.size))
+        return cells
+
+
+def _is_urgent(edge: Edge) -> bool:
+    return edge.sync is not None and edge.sync.channel.urgent

@@ -1,0 +1,45 @@
+"""Compiles every kernel at once, so that only the first run ever has to wait."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import event
+
+from checker.engine.kernels import explore, graphs, paths, store
+from checker.engine.kernels.layout import BOUND, Frame, Tables, Work
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def __init__(self, announce: Callable[[], None] | None) -> None:
+        self.compiled = False
+        self._announce = announce
+
+    def on_start(self, _: Any) -> None:
+        if self._announce and not self.compiled:
+            self._announce()
+        self.compiled = True
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def warm_up(announce: Callable[[], None] | None) -> None:
+    """`announce` is called first if the kernels are not on disk yet."""
+    short, long = np.zeros(0, np.int32), np.zeros(0, np.int64)
+    examples: list[tuple[Any, ...]] = [
+        (explore.explore, Tables(), Work(), store.Store(), Frame(), Frame(), 0),
+        (store.rehash, store.Store()),
+        (paths.ancestry, store.Store(), 0, short),
+        (paths.replay, Tables(), Work(), paths.Walk()),
+        (paths.push_later, np.zeros(0, BOUND), long, 0),
+        (graphs.find_components, long, short, short, np.zeros((0, 0), np.int32)),
+        (graphs.spread, long, short, short, 0, long),
+    ]
+    announcer = _Announcer(announce)
+    with event.install_listener("numba:compile", announcer):
+        for entry, *arguments in examples:
+            entry.compile(tuple(map(numba.typeof, arguments)))
+            if not announcer.compiled:
+                return
