@@ -13,6 +13,7 @@ from tests.checker.oracle.answers import Oracle, TooLarge
 from tests.checker.oracle.replay import Replay
 
 WITNESSED = {Form.POSSIBLY: True, Form.POTENTIALLY_ALWAYS: True}
+SEARCHED_IN_PART = (Form.POTENTIALLY_ALWAYS, Form.EVENTUALLY)
 
 
 def disagreement(network, query, searches):
@@ -42,8 +43,9 @@ def _confirm_result(result, oracle, expected):
     assert result.trace or not needs_trace, "no trace"
     if result.trace:
         Replay(network, query, result.trace).confirm(result)
-    if oracle.regions.error_seen:
-        assert needs_trace, "the whole model was searched, and its error was missed"
+    if oracle.regions.error_seen and query.form not in SEARCHED_IN_PART:
+        stops_early = query.form in (Form.EVENTUALLY, Form.POTENTIALLY_ALWAYS)
+        assert needs_trace or stops_early, "the whole model was searched, and its error was missed"
     else:
         confirm_answer(result, expected, network.ticks_per_unit)
 
