@@ -1,11 +1,23 @@
 """What reading a model gives."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from checker.formats.host import Host
+from checker.formats.language import syntax
+from checker.formats.language.lexer import Dialect
+from checker.formats.language.text import Text
 from checker.model.network import Network
 from checker.source import Span
+
+
+class Document(NamedTuple):
+    """An UPPAAL file, parsed but not yet elaborated."""
+
+    items: list[syntax.Parsed[syntax.Item]]
+    dialect: Dialect
+    queries: list[Text]
 
 
 @dataclass(frozen=True)
@@ -13,7 +25,8 @@ class Names:
     """What queries may mention. `Names(host)` serves where there is no model."""
 
     host: Host = field(default_factory=Host)
-    declared: Mapping[str, object] = field(default_factory=dict)
+    declared: dict[str, object] = field(default_factory=dict)
+    dialect: Dialect = Dialect.CURRENT
 
     def with_host(self, host: Host) -> "Names":
         """The model's own names, beside those of another host than the one it was read with."""
@@ -30,6 +43,6 @@ class Model:
 
     network: Network
     names: Names
-    queries: tuple[object, ...] = ()
+    queries: Sequence[Text] = ()
     used: Mapping[str, Span] = field(default_factory=dict)
     assigned: Mapping[str, Span] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""From syntax to a network: names, types, constants and template instances."""
