@@ -18,7 +18,7 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.network import Edge, Location, Network, Process
-from checker.model.walk import Node, rewrite
+from checker.model.walk import Node, rewrite, walk
 from checker.source import Span, error
 
 _OBSERVER = "the observer"  # no name in a model has a space
@@ -36,24 +36,36 @@ class Waits:
     clock: ClockRef
 
 
+class Watcher:
+    """Replaces the clock bounds of formulas by variables that the engine keeps up to date."""
+
+    def __init__(self) -> None:
+        self._watches: dict[tuple[ClockBound, At | None], Watch] = {}
+
+    @property
+    def watches(self) -> tuple[Watch, ...]:
+        return tuple(self._watches.values())
+
+    def discrete(self, formula: Expr, only_at: At | None = None) -> Expr:
+        def change(node: Node) -> Node:
+            if not isinstance(node, ClockBound):
+                return node
+            bound = node if node.left else negation(node)
+            assert isinstance(bound, ClockBound)
+            new = Watch(bound, Variable("watch", 0, 1), only_at)
+            truth = Ref(self._watches.setdefault((bound, only_at), new).truth)
+            return truth if node.left else Unary("!", truth)
+
+        return rewrite(formula, change)
+
+
 def observe_waits(network: Network, request: Expr | None, reply: Expr, span: Span) -> Waits:
     """Without a request, the only wait starts at the beginning."""
-    watches: dict[ClockBound, Watch] = {}
-
-    def discrete(node: Node) -> Node:
-        if isinstance(node, Deadlock):
-            raise error(span, "'deadlock' can only be used with E<>, A[], sup and inf")
-        if not isinstance(node, ClockBound):
-            return node
-        flipped = node.left is None
-        bound = negation(node) if flipped else node
-        assert isinstance(bound, ClockBound)
-        truth = Ref(watches.setdefault(bound, Watch(bound, Variable("watch", 0, 1))).truth)
-        return Unary("!", truth) if flipped else truth
-
-    clock = ClockRef(Clock("the wait"))
-    answer = rewrite(reply, discrete)
-    begins = conjunction((rewrite(request or TRUE, discrete), negation(answer)))
+    if any(isinstance(node, Deadlock) for node in walk(request or TRUE, reply)):
+        raise error(span, "'deadlock' can only be used with E<>, A[], sup and inf")
+    watcher, clock = Watcher(), ClockRef(Clock("the wait"))
+    answer = watcher.discrete(reply)
+    begins = conjunction((watcher.discrete(request or TRUE), negation(answer)))
     edges = [
         Edge(_IDLE, _WAITING, span, begins, (Reset(clock),)),
         Edge(_WAITING, _ANSWERED, span, answer),
@@ -65,7 +77,7 @@ def observe_waits(network: Network, request: Expr | None, reply: Expr, span: Spa
     locations = tuple(Location(name, span) for name in ("idle", "waiting", "answered"))
     observer = Process(_OBSERVER, locations, tuple(edges), observer=True)
     watched = _extended(network, observer, clock.clock)
-    return Waits(Problem(watched, watches=tuple(watches.values())), clock)
+    return Waits(Problem(watched, watches=watcher.watches), clock)
 
 
 def with_metronome(problem: Problem, span: Span) -> Problem:

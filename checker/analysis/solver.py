@@ -62,9 +62,11 @@ class Solver:
         shortest = self.options.trace == "shortest"
         order = "bfs" if shortest else self.options.order
         searched = reduce_problem(problem) if self.options.reduce else problem
+        return self.search(searched, Strategy(order, patience, shortest, confined))
+
+    def search(self, problem: Problem, strategy: Strategy) -> Search:
         self._earlier = self.stats
-        strategy = Strategy(order, patience, shortest, confined)
-        self._search = Search(Compiled(searched), strategy, self._budget)
+        self._search = Search(Compiled(problem), strategy, self._budget)
         return self._search
 
     def advance(self, search: Search, problem: Problem) -> bool:

@@ -42,13 +42,14 @@ class Graph:
     def _on_cycles(self, arcs: Array) -> Array:
         component = self._component = np.full(len(self._flags), NONE, np.int32)
         find_components(*self._index(arcs), component, np.full((5, len(component)), NONE, np.int32))
-        return arcs[component[arcs["source"]] == component[arcs["target"]]]
+        return np.compress(component[arcs["source"]] == component[arcs["target"]], arcs)
 
     def _reset_nearby(self, arcs: Array) -> Array:
         """For each arc, the clocks that some arc of its component resets."""
         resets, owners = np.zeros(len(self._flags), np.int64), self._component[arcs["source"]]
         np.bitwise_or.at(resets, owners, arcs["resets"])
-        return resets[owners]
+        nearby: Array = resets[owners]
+        return nearby
 
     def _unblocked(self, arcs: Array) -> Array:
         """While time diverges, a clock that is no longer reset is not bounded for ever."""

@@ -76,14 +76,14 @@ def location_limits(
         arrivals[edge.target].append((edge.source, set(_sure_resets(edge.updates))))
     # Largest first, so that a limit reaches each location once.
     tests = [
-        (pair[side], side, element, location)
-        for location, own in enumerate(limits)
+        (pair[side], side, element, index)
+        for index, own in enumerate(limits)
         for element, pair in own.items()
         for side in (0, 1)
     ]
-    for constant, side, element, location in sorted(tests, key=lambda test: -test[0]):
+    for constant, side, element, index in sorted(tests, key=lambda test: -test[0]):
         pair = (NO_LIMIT, constant) if side else (constant, NO_LIMIT)
-        pending = [location] if constant >= 0 else []
+        pending = [index] if constant >= 0 else []
         while pending:
             for source, resets in arrivals[pending.pop()]:
                 if element not in resets and include(limits[source], element, *pair):
@@ -132,15 +132,16 @@ def _ref(element: Element) -> ClockRef:
     return ClockRef(element[0], tuple(map(Const, element[1])))
 
 
-def include_watches(limits: Limits, network: Network, watches: list[Watch], ranges: Ranges) -> None:
-    """A reset of one clock of a difference turns the watch into a test of the other."""
+def include_diagonals(
+    limits: Limits, network: Network, watches: list[Watch], ranges: Ranges
+) -> None:
+    """A reset of one clock of a watched difference turns it into a test of the other."""
+    pairs = [(w.bound.left, w.bound.right, w.bound.bound) for w in watches if w.bound.right]
     updates = [step for p in network.processes for edge in p.edges for step in edge.updates]
-    resets = [n for n in walk(*updates, into_calls=True) if isinstance(n, Reset)] if watches else []
-    highest_reset = max((interval(reset.value, ranges)[1] for reset in resets), default=0)
-    for watch in watches:
-        left, right = watch.bound.left, watch.bound.right
-        include_tests(limits, watch.bound, ranges, True)
-        if left and right:
-            largest = max(map(abs, interval(watch.bound.bound, ranges))) + max(highest_reset, 0)
-            for element in elements(left, ranges) + elements(right, ranges):
-                include(limits, element, min(largest, MAX_CONSTANT), min(largest, MAX_CONSTANT))
+    resets = [n for n in walk(*updates, into_calls=True) if isinstance(n, Reset)] if pairs else []
+    highest_reset = max([0, *(interval(reset.value, ranges)[1] for reset in resets)])
+    for left, right, bound in pairs:
+        largest = min(max(map(abs, interval(bound, ranges))) + highest_reset, MAX_CONSTANT)
+        for ref in filter(None, (left, right)):
+            for element in elements(ref, ranges):
+                include(limits, element, largest, largest)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from checker.model.expressions import Clock, ClockBound, ClockRef, Expr, Variable
+from checker.model.expressions import At, Clock, ClockBound, ClockRef, Expr, Variable
 from checker.model.network import Network
 from checker.source import Span
 
@@ -23,10 +23,14 @@ class Goal:
 
 @dataclass(frozen=True)
 class Watch:
-    """The engine keeps `truth` equal to whether the bound holds, for observers to read."""
+    """The engine keeps `truth` equal to whether the bound holds, for observers to read.
+
+    It is false wherever `only_at` is.
+    """
 
     bound: ClockBound
     truth: Variable
+    only_at: At | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,6 +41,7 @@ class Strategy:
     patience: int | None = None
     expand_covered: bool = False
     confined: bool = False
+    covers_in_region: bool = False
     recall: int = 2**31
 
 
@@ -59,6 +60,7 @@ class Search:
         self.store = workspace.new_store(self.compiled)
         self.store.order, self.store.recall = _ORDERS[strategy.order], strategy.recall
         self.store.expand_covered, self.store.confined = strategy.expand_covered, strategy.confined
+        self.store.covers_in_region = strategy.covers_in_region
         folds = strategy.patience is not None and problem.network.pace is not None
         self.store.patience = strategy.patience or 0 if folds else NONE
         self._budget = budget
@@ -108,7 +110,7 @@ class Search:
         """The best value of a found goal's measure, and whether a state has it exactly."""
         score, reached = int(self.store.findings[self._goals[goal]]["score"]), True
         if isinstance(goal.measure, ClockRef):
-            score, reached = dbm.constant_of.py_func(score), not dbm.is_strict.py_func(score)
+            score, reached = dbm.constant_of(score), not dbm.is_strict(score)
         return -score if goal.minimise else score, reached
 
     def target(self, goal: Goal) -> tuple[int, str]:
@@ -135,7 +137,7 @@ class Search:
 
     def _at_extreme(self, goal: Goal, clock: int) -> Array:
         value, op = self.target(goal)
-        bound = dbm.encode.py_func(value if goal.minimise else -value, "=" not in op)
+        bound = dbm.encode(value if goal.minimise else -value, "=" not in op)
         return np.array([(bound, clock, 0) if goal.minimise else (bound, 0, clock)], layout.BOUND)
 
     def path(self, node: int, arcs: Array | None = None, last: Array | None = None) -> Path:

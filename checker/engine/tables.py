@@ -12,10 +12,11 @@ from checker.engine.clauses import clauses_of
 from checker.engine.kernels import dbm, layout
 from checker.engine.kernels.layout import NONE, Tables
 from checker.engine.kernels.machine import ALWAYS
+from checker.engine.kernels.struct import Array
 from checker.engine.memory import Memory, packed
 from checker.engine.ports import Ports
 from checker.engine.problem import Goal, Problem
-from checker.model.build import minus
+from checker.model.build import conjunction, minus
 from checker.model.expressions import (
     FALSE,
     TRUE,
@@ -81,7 +82,8 @@ class Compiled:
             yield from ((edge.guard, edge.span) for edge in process.edges)
 
     def _fill_goals(self) -> None:
-        goals, clauses = [], []
+        goals = []
+        clauses: list[tuple[int, int]] = []
         for goal, own in zip(self.problem.goals, self._clauses, strict=True):
             decisive, measure, program = self._measure(goal)
             end = len(clauses) + len(own)
@@ -103,17 +105,22 @@ class Compiled:
         program = self.assembler.clock_number(goal.measure, goal.span)
         if goal.minimise:
             return NEVER_SETTLED, layout.MIN_CLOCK, program
-        return dbm.encode.py_func(goal.ceiling + 1, True), layout.MAX_CLOCK, program
+        return dbm.encode(goal.ceiling + 1, True), layout.MAX_CLOCK, program
 
     def _query_limits(self) -> tuple[lu.Limits, dict[str, dict[int, lu.Limits]]]:
         """What holds everywhere, and what only where a process can still reach a location."""
         everywhere: lu.Limits = {}
         seeds: dict[str, dict[int, lu.Limits]] = defaultdict(lambda: defaultdict(dict))
-        lu.include_watches(everywhere, self._network, self._watches, self._ranges)
+
+        def limits_at(at: At | None) -> lu.Limits:
+            return seeds[at.process][at.location] if at else everywhere
+
+        for watch in self._watches:
+            lu.include_tests(limits_at(watch.only_at), watch.bound, self._ranges, True)
+        lu.include_diagonals(everywhere, self._network, self._watches, self._ranges)
         for goal, clauses in zip(self.problem.goals, self._clauses, strict=True):
             for clause in clauses:
-                anchor = clause.anchor()
-                limits = seeds[anchor.process][anchor.location] if anchor else everywhere
+                limits = limits_at(clause.anchor())
                 lu.include_tests(limits, clause.guard, self._ranges, False)
                 if isinstance(goal.measure, ClockRef):
                     pair = (goal.ceiling, dbm.NO_LIMIT)
@@ -132,7 +139,9 @@ class Compiled:
     def _fill_automata(self) -> None:
         everywhere, seeds = self._query_limits()
         weak = {(p.process, p.event) for each in self._network.rendezvous for p in each if p.weak}
-        locations, edges, limits = [], [], []
+        locations = []
+        edges: list[tuple[int, ...]] = []
+        limits: list[tuple[int, int, int]] = []
         for number, process in enumerate(self.processes):
             negated = {
                 edge
@@ -191,7 +200,11 @@ class Compiled:
         tables, network, memory = self.tables, self._network, self.memory
         span = self.processes[0].locations[0].span
         watches = [
-            (self.assembler.guard(w.bound, span), memory.cell(w.truth), w.bound.right is None)
+            (
+                self.assembler.guard(conjunction((w.only_at or TRUE, w.bound)), span),
+                memory.cell(w.truth),
+                w.bound.right is None,
+            )
             for w in self._watches
         ]
         tables.watches = np.array(watches, layout.WATCH)
@@ -214,6 +227,12 @@ class Compiled:
         self.initial_key = packed(state, np.array(memory.values[: len(state)]) - state["low"])
         paced = np.isin(np.arange(len(state)), list(self._paced_cells()))
         tables.paced_bits = packed(state, state["mask"] * paced)
+
+    def values_of(self, keys: Array) -> Array:
+        """For each key, a row with the value of each cell of the state."""
+        cells = self.tables.cells[: self.memory.state_end]
+        values: Array = cells["low"] + (keys[:, cells["word"]] >> cells["shift"] & cells["mask"])
+        return values
 
     def bit_of(self, ref: ClockRef, span: Span) -> int:
         elements = lu.elements(ref, {})

@@ -87,5 +87,5 @@ def grow_store(store: Store) -> None:
         store.table = np.full(1 << (len(store.heads) * 2).bit_length(), NONE, np.int32)
         rehash(store)
     if store.queue_count == len(store.queue):
-        store.queue, store.queue_start = np.roll(store.queue, -store.queue_start), 0
+        store.queue[:], store.queue_start = np.roll(store.queue, -store.queue_start), 0
         store.enlarge("queue", 2 * len(store.queue))

@@ -1,6 +1,6 @@
 """Intervals that contain every value an expression can have."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from checker.model.expressions import (
     Assign,
@@ -15,7 +15,7 @@ from checker.model.expressions import (
     Unary,
     Variable,
 )
-from checker.model.network import Network
+from checker.model.network import Network, Process
 from checker.model.walk import walk
 
 Interval = tuple[int, int]
@@ -77,18 +77,22 @@ def _combined(op: str, left: Interval, right: Interval) -> Interval:
     return 0, 1
 
 
-def value_ranges(network: Network) -> Ranges:
-    """The hull of each variable's initial value and of all that is ever assigned to it."""
-    updates = [step for p in network.processes for edge in p.edges for step in edge.updates]
-    stored: list[tuple[Variable, Expr | None]] = []
+def stores(processes: Iterable[Process]) -> Iterator[tuple[Variable, Expr | None]]:
+    """Each variable that the edges may change, and the value assigned, if it is that simple."""
+    updates = [step for process in processes for edge in process.edges for step in edge.updates]
     for node in walk(*updates, into_calls=True):
         match node:
             case Assign(Ref(variable), value, op):
-                stored.append((variable, None if op else value))
+                yield variable, None if op else value
             case Call(function, arguments):
                 for parameter, argument in zip(function.parameters, arguments, strict=True):
                     if parameter.storage is Storage.REFERENCE and isinstance(argument, Ref):
-                        stored.append((argument.variable, None))
+                        yield argument.variable, None
+
+
+def value_ranges(network: Network) -> Ranges:
+    """The hull of each variable's initial value and of all that is ever assigned to it."""
+    stored = list(stores(network.processes))
     initial = {v: (min(v.initial or (0,)), max(v.initial or (0,))) for v in network.variables}
     known: Ranges = {}
     for _ in range(2):  # each round is sound, and follows one more link of a chain of copies

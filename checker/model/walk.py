@@ -1,7 +1,7 @@
 """Visiting and rewriting expressions and statements."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast, get_args
 
 from checker.model.expressions import (
@@ -12,10 +12,13 @@ from checker.model.expressions import (
     Deadlock,
     Expr,
     Function,
+    Ref,
     Statement,
+    Storage,
     Unary,
+    Variable,
 )
-from checker.model.network import Edge
+from checker.model.network import Edge, Process
 
 Node = Expr | Statement | ClockRef
 _FIELDS = {kind: [f.name for f in dataclasses.fields(kind)] for kind in get_args(Node)}
@@ -51,8 +54,23 @@ def rewrite(root: T, change: Callable[[Node], Node]) -> T:
     return cast(T, visit(root))
 
 
+def substitute(root: T, replacements: Mapping[Node, Node]) -> T:
+    return rewrite(root, lambda node: replacements.get(node, node))
+
+
 def edge_parts(edge: Edge) -> tuple[Node, ...]:
     return (edge.guard, *(edge.sync.indices if edge.sync else ()), *edge.updates)
+
+
+def process_parts(process: Process) -> list[Node]:
+    invariants = [location.invariant for location in process.locations]
+    return [*invariants, *(part for edge in process.edges for part in edge_parts(edge))]
+
+
+def state_variables(roots: Iterable[Node]) -> set[Variable]:
+    """Those that the roots, or the functions that they call, read or write."""
+    found = {node.variable for node in walk(*roots, into_calls=True) if isinstance(node, Ref)}
+    return {variable for variable in found if variable.storage is Storage.STATE}
 
 
 def has_clocks(formula: Expr) -> bool:

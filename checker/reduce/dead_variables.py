@@ -9,49 +9,40 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from checker.model.expressions import Assign, Const, Ref, Storage, Variable
+from checker.model.expressions import Assign, Const, Ref, Variable
 from checker.model.network import Edge, Network, Process
-from checker.model.walk import Node, edge_parts, walk
+from checker.model.walk import Node, process_parts, state_variables
 
 
 def reset_dead_variables(network: Network, observed: Iterable[Node]) -> Network:
     """`observed` are the formulas that will be evaluated on the network's states."""
-    used = [_mentioned(_parts(process)) for process in network.processes]
-    users = Counter(v for each in (*used, _mentioned(observed)) for v in each)
+    used = [state_variables(process_parts(process)) for process in network.processes]
+    scalars = [variable for variable in network.variables if not variable.shape]
+    users = Counter(v for each in (*used, state_variables(observed)) for v in each)
     processes = tuple(
-        _with_resets(process, [v for v in network.variables if v in own and users[v] == 1])
+        _with_resets(process, [v for v in scalars if v in own and users[v] == 1])
         for process, own in zip(network.processes, used, strict=True)
     )
     return network if processes == network.processes else replace(network, processes=processes)
 
 
-def _parts(process: Process) -> list[Node]:
-    invariants = [location.invariant for location in process.locations]
-    return [*invariants, *(part for edge in process.edges for part in edge_parts(edge))]
-
-
-def _mentioned(nodes: Iterable[Node]) -> set[Variable]:
-    found = {node.variable for node in walk(*nodes, into_calls=True) if isinstance(node, Ref)}
-    return {each for each in found if each.storage is Storage.STATE and not each.shape}
-
-
 def _reads_and_kills(edge: Edge) -> tuple[set[Variable], set[Variable]]:
     """What the edge reads before it assigns it, and what it surely assigns."""
-    reads = _mentioned((edge.guard, *(edge.sync.indices if edge.sync else ())))
+    reads = state_variables((edge.guard, *(edge.sync.indices if edge.sync else ())))
     kills: set[Variable] = set()
     for statement in edge.updates:
         if isinstance(statement, Assign) and not statement.op and not statement.target.indices:
-            reads |= _mentioned((statement.value,)) - kills
+            reads |= state_variables((statement.value,)) - kills
             kills.add(statement.target.variable)
         else:
-            reads |= _mentioned((statement,)) - kills
+            reads |= state_variables((statement,)) - kills
     return reads, kills
 
 
 def _with_resets(process: Process, own: list[Variable]) -> Process:
     if not own:
         return process
-    live = [_mentioned((location.invariant,)) for location in process.locations]
+    live = [state_variables((location.invariant,)) for location in process.locations]
     arrivals: list[list[tuple[int, set[Variable]]]] = [[] for _ in live]
     for edge in process.edges:
         reads, kills = _reads_and_kills(edge)
@@ -66,7 +57,7 @@ def _with_resets(process: Process, own: list[Variable]) -> Process:
                 pending.append(source)
     edges = []
     for edge in process.edges:
-        dying = (live[edge.source] | _mentioned(edge.updates)) - live[edge.target]
+        dying = (live[edge.source] | state_variables(edge.updates)) - live[edge.target]
         resets = [
             Assign(Ref(v), Const(v.initial[0] if v.initial else 0)) for v in own if v in dying
         ]

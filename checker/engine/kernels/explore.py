@@ -30,6 +30,7 @@ from checker.engine.kernels.store import (
     ENDLESS,
     EXPANDED,
     IN_REGION,
+    STILL,
     WIDENED,
     Store,
     add_node,
@@ -199,13 +200,16 @@ def _arrive(
     if may_delay(net, work):
         folds = 0 <= store.patience <= quiet and is_idle(net, work)
         flags |= _let_time_pass(work, target, zone, invariants, net.pace if folds else NONE)
+    else:
+        flags |= STILL
     if not dbm.fits(zone):
         dbm.extrapolate(zone, target.lower, target.upper)
         if not dbm.fits(zone):
             raise Overflow
-    node = find_cover(store, work, target, state, zone, (flags & IN_REGION) != 0)
+    exact = (flags & IN_REGION) != 0 and not store.covers_in_region
+    node = find_cover(store, work, target, state, zone, exact)
     if node == NONE:
-        overtakes = not flags & IN_REGION and drop_covered(store, target, state, zone)
+        overtakes = not exact and drop_covered(store, target, state, zone)
         node = add_node(store, state, zone)
         new = store.nodes[node]
         new.parent, new.move = store.current, work.moves[move].origin

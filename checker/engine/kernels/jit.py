@@ -1,6 +1,6 @@
 """How kernels are compiled and cached.
 
-An `entry` is called from Python and kept on disk. A `kernel` is called only by other kernels.
+An `entry` is called from Python and kept on disk. A `kernel` is compiled into those that call it.
 Neither allocates, so reference counting is off, and scratch space comes from the caller.
 """
 
@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import codegen, compiler, registry, types
+from numba.core.types.misc import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -39,8 +40,12 @@ class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
 class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
     """Compiled once, not once for each integer width and each literal that it is called with."""
 
+    def __call__(self, *args: Any) -> Any:
+        """From Python, a kernel runs as the plain function that it is."""
+        return self.py_func(*args)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        plain = (types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in args)
+        plain = (types.int64 if isinstance(a, types.Integer) else unliteral(a) for a in args)
         return super().get_call_template(tuple(plain), kws)
 
     def add_overload(self, result: Any) -> None:

@@ -17,7 +17,7 @@ from checker.engine.kernels.moves import is_silent, may_delay, move_observers, t
 from checker.engine.kernels.script import signature
 from checker.engine.kernels.store import Store
 from checker.engine.kernels.struct import Array, Struct, array, integer, record
-from checker.engine.kernels.watches import push_invariants, watched
+from checker.engine.kernels.watches import push_invariants, push_sides, watched
 
 STEP = record("move widened silent idle taken_end changes_end", signature=np.int64)
 CHANGE = record("cell old new")
@@ -59,6 +59,9 @@ def replay(net: Tables, work: Work, walk: Walk) -> bool:
             _link_delay(net, work, walk, 2 * k)
         if k < len(walk.steps) and not _replay_step(net, work, walk, k):
             return False
+    work.bound_count = 0
+    push_sides(net, work, False)
+    _link_bounds(work, walk, 2 * len(walk.steps), 0, work.bound_count)
     for k in range(len(walk.last_bounds)):
         last = walk.last_bounds[k]
         _link_bound(walk, 2 * len(walk.steps), last.i, last.j, last.bound)

@@ -16,8 +16,9 @@ NODE = record("state parent move next quiet flags", zone=np.int64)
 ARC = record("source target move", resets=np.int64, bounded=np.int64, lifted=np.int64)
 FINDING = record("node size clock", score=np.int64)
 
-# NODE.flags. Time can pass for ever in an ENDLESS node; a SCORED one meets a goal's condition.
-EXPANDED, COVERED, WIDENED, IN_REGION, ENDLESS, SCORED = (1 << k for k in range(6))
+# NODE.flags. Time can pass for ever in an ENDLESS node, and not at all in a STILL one. A SCORED
+# node meets some goal's condition.
+EXPANDED, COVERED, WIDENED, IN_REGION, ENDLESS, STILL, SCORED = (1 << k for k in range(7))
 COVERING_FIRST, BREADTH_FIRST, DEPTH_FIRST, RANDOM = range(4)  # Store.order
 NO_SCORE = -(2**62)
 
@@ -48,6 +49,7 @@ class Store(Struct):
     seed: int = integer()
     expand_covered: int = integer()  # keeps breadth-first traces shortest
     confined: int = integer()  # nodes outside the region are not expanded
+    covers_in_region: int = integer()  # then arcs may lead to larger zones, and prove no cycle
     recall: int = integer()  # how many of a state's newest zones a new one is compared with
     patience: int = integer()  # silent steps before an idle cycle is folded, or NONE for never
 

@@ -16,7 +16,8 @@ from checker.engine.kernels.moves import begin_copy, begin_move, may_delay, requ
 @kernel
 def watched(net: Tables, work: Work, watch: int, kind: int) -> tuple[int, int, int]:
     """What must hold for the watch to be true at the end of a move of this kind."""
-    run(net, work, net.watches[watch].program)
+    if not run(net, work, net.watches[watch].program):
+        return 0, 0, dbm.negate(dbm.ZERO)
     work.bound_count -= 1
     found = work.bounds[work.bound_count]
     bound = found.bound
@@ -41,9 +42,9 @@ def push_invariants(net: Tables, work: Work, with_watches: bool) -> bool:
 @kernel
 def add_crossings(net: Tables, work: Work) -> None:
     lower_sides = work.bound_count
-    _push_sides(net, work, False)
+    push_sides(net, work, False)
     upper_sides = work.bound_count
-    _push_sides(net, work, True)
+    push_sides(net, work, True)
     sides_end = work.bound_count
     for move in range(work.move_count if lower_sides < sides_end else 0):
         if work.moves[move].kind != DROPPED:
@@ -72,7 +73,7 @@ def _push_room_to_delay(net: Tables, work: Work) -> None:
 
 
 @kernel
-def _push_sides(net: Tables, work: Work, truth: bool) -> None:
+def push_sides(net: Tables, work: Work, truth: bool) -> None:
     """The strict bounds that keep a move off the boundaries of the watches with this truth."""
     for k in range(len(net.watches)):
         if net.watches[k].timed and (work.memory[net.watches[k].cell] != 0) == truth:
