@@ -131,6 +131,8 @@ class Search:
         last = np.zeros(size * size, layout.BOUND)
         last["i"], last["j"] = np.repeat(clocks, size), np.tile(clocks, size)
         last["bound"] = self.store.finding_zones[index, : size * size]
+        if script_clock := self.compiled.tables.script_clock:  # a replay knows no script
+            last = last[(last["i"] != script_clock) & (last["j"] != script_clock)]
         if isinstance(goal.measure, ClockRef):
             last = np.concatenate([last, self._at_extreme(goal, finding["clock"])])
         return self.path(node, last=last)

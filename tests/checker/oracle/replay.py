@@ -98,10 +98,9 @@ class Replay:
                 stuck = region is None and not self.regions.actions(future[-1])
                 return unanswered and stuck and not must_diverge
             case Ending.LOOPS:
-                return any(
-                    (entry.state[:2], entry.since) == (run.state[:2], run.since)
-                    for entry in self.loop_entries
-                )
+                began = self._ticks(self.trace.steps[self.trace.loop_start].time)
+                returns = any(entry.state[:2] == run.state[:2] for entry in self.loop_entries)
+                return returns and run.since <= began
         return False
 
     def _step(self, run, step):
