@@ -1,0 +1,3 @@
+from nqc2ta.command import main
+
+main()

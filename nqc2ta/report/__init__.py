@@ -1,0 +1,93 @@
+"""Everything that one command has to say. `text` and `document` render it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+from pathlib import Path
+
+from checker.model.results import Result
+from checker.source import Diagnostic, Span
+
+
+class Status(IntEnum):
+    SATISFIED = 0
+    NOT_SATISFIED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    INTERNAL_FAULT = 4
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`firmware` is None for a stand-alone model."""
+
+    file: Path
+    firmware: str | None = None
+    world: Path | None = None
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def unit(self) -> str:
+        """Of time. That of a stand-alone model has no name."""
+        return "ms" if self.firmware else ""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a trace. With `until` it sums up a stretch. With no `who` it is a remark."""
+
+    time: Fraction
+    who: str
+    step: str
+    span: Span | None = None
+    changes: tuple[str, ...] = ()
+    until: Fraction | None = None
+
+
+Story = tuple[Row, ...]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`detailed` says whether the story is worth a reader's time."""
+
+    result: Result
+    explanation: str
+    story: Story | None
+    detailed: bool
+    repeat: str
+
+
+@dataclass(frozen=True)
+class Simulation:
+    story: Story
+    repeat: str
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why the command could not go on. A model that goes wrong as it runs has a story."""
+
+    diagnostic: Diagnostic
+    story: Story | None = None
+    status: Status = Status.BAD_INPUT
+
+
+@dataclass(frozen=True)
+class Report:
+    setting: Setting | None = None
+    listing: str | None = None
+    written: tuple[Path, ...] = ()
+    simulation: Simulation | None = None
+    verdicts: tuple[Verdict, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    faults: tuple[Fault, ...] = ()
+
+    @property
+    def status(self) -> Status:
+        answers = {verdict.result.satisfied for verdict in self.verdicts}
+        if self.faults:
+            return self.faults[0].status
+        if False in answers:
+            return Status.NOT_SATISFIED
+        return Status.UNDECIDED if None in answers else Status.SATISFIED

@@ -1,0 +1,67 @@
+"""What a result means, in a sentence."""
+
+from fractions import Fraction
+
+from checker.model.expressions import ClockRef
+from checker.model.queries import Form
+from checker.model.results import Result
+
+PLAIN = {
+    (Form.POSSIBLY, True): "it can happen",
+    (Form.POSSIBLY, False): "it happens in no run",
+    (Form.INVARIANTLY, True): "it holds at every moment of every run",
+    (Form.INVARIANTLY, False): "it does not always hold",
+    (Form.POTENTIALLY_ALWAYS, True): "there is a run in which it holds throughout",
+    (Form.POTENTIALLY_ALWAYS, False): "in every run it fails sooner or later",
+    (Form.EVENTUALLY, True): "in every run it comes true sooner or later",
+    (Form.EVENTUALLY, False): "there is a run in which it never comes true",
+    (Form.LEADS_TO, True): "whenever the left side holds, the right side follows sooner or later",
+    (Form.LEADS_TO, False): "there is a run in which the right side never follows the left",
+    (Form.WITHIN, False): "the deadline can be missed",
+    (Form.RESPONSE, False): "the right side can be arbitrarily late, or never come",
+}
+
+
+def decimal(number: Fraction) -> str:
+    return f"{float(number):.3f}".rstrip("0").rstrip(".")
+
+
+def explain(result: Result, unit: str, ticks_per_unit: int) -> str:
+    def time(value: Fraction) -> str:
+        return f"{decimal(value)} {unit}".strip()
+
+    def moment(value: Fraction) -> str:
+        return time(value) if unit else f"time {time(value)}"
+
+    query, trace = result.query, result.trace
+    deadline = Fraction(query.deadline, ticks_per_unit)
+    if result.satisfied is None:
+        return result.reason or "the search did not finish"
+    match query.form, result.satisfied:
+        case Form.SUP | Form.INF, _:
+            return _extremes(result, unit)
+        case Form.WITHIN | Form.RESPONSE, True:
+            worst = result.worst or Fraction(0)
+            best = f"{decimal(result.best)} to " if result.best not in (None, worst) else ""
+            slack = f", with {time(deadline - worst)} to spare" if query.form is Form.WITHIN else ""
+            return f"it takes {best}{time(worst)}{slack}"
+        case Form.WITHIN, False if trace and trace.waiting_since is not None:
+            since = trace.waiting_since
+            late = f"the right side has not followed by {moment(since + deadline)}"
+            return f"the left side holds at {moment(since)}, and {late}"
+        case Form.POSSIBLY, True if trace:
+            return f"it can happen: one run gets there at {moment(trace.end_time)}"
+        case Form.INVARIANTLY, False if trace:
+            return f"there is a run in which it is false at {moment(trace.end_time)}"
+    return PLAIN[query.form, result.satisfied]
+
+
+def _extremes(result: Result, unit: str) -> str:
+    query = result.query
+    missing = "none (unbounded, or no state qualifies)" if query.form is Form.SUP else "none"
+    values = [
+        missing if value is None else f"{decimal(value)} {unit * isinstance(measure, ClockRef)}"
+        for measure, value in zip(query.measures, result.values, strict=True)
+    ]
+    extreme = "greatest" if query.form is Form.SUP else "least"
+    return f"the {extreme} value: {', '.join(map(str.strip, values))}"
