@@ -6,4 +6,5 @@ answers     every form of query, decided on that graph
 replay      whether a trace is a run, and shows what it claims
 generate    seeded random networks and queries
 compare     the engine against all of the above, and shrinking
+describe    a case as text
 """
