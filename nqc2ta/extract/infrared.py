@@ -1,0 +1,87 @@
+"""Messages on their way in and out."""
+
+from checker.model.expressions import Variable
+from nqc2ta.extract.arithmetic import BYTE
+from nqc2ta.extract.bands import Bands
+from nqc2ta.extract.blueprint import Automaton, Blueprint, Effect, do, given, receive
+from nqc2ta.extract.ports import NO_MESSAGE, Ports
+from nqc2ta.extract.terms import Term, all_of, assign, choose, elapsed, no, op, reset
+
+
+def add_receiver(
+    plan: Blueprint,
+    message: Variable,
+    bands: Bands,
+    on_arrival: Effect,
+    *,
+    offered: Variable | None,
+    free: bool,
+    left_over: bool,
+) -> None:
+    """Messages come from the world's `offered`, or if `free` from anywhere, or not at all."""
+    automaton = plan.automaton("Receiver", "input")
+    before_run, idle = automaton.location("before_run"), automaton.location("idle")
+    first, start = plan.any_value(bands, BYTE) if left_over else plan.pick([0])
+    start += receive(plan.run)
+    if offered is None:
+        automaton.edge(before_run, idle, start + do(assign(message, first)))
+    else:
+        first = choose(op(offered, "==", NO_MESSAGE), first, offered)
+        start += do(assign(message, first), assign(offered, NO_MESSAGE))
+        automaton.edge(before_run, idle, start)
+        _add_air(plan, automaton, idle, offered, message, on_arrival)
+    if free:
+        clock, after_one = plan.clock("since_message"), automaton.location("after_a_message")
+        value, choice = plan.any_value(bands, BYTE)
+        arrive = choice + do(assign(message, value), reset(clock)) + on_arrival
+        gap = given(elapsed(clock, ">=", plan.firmware.ticks("infrared", "least_gap")))
+        automaton.edge(idle, after_one, arrive, "a message arrives", notable=True)
+        automaton.edge(after_one, after_one, gap + arrive, "a message arrives", notable=True)
+
+
+def _add_air(
+    plan: Blueprint,
+    automaton: Automaton,
+    idle: int,
+    offered: Variable,
+    message: Variable,
+    on_arrival: Effect,
+) -> None:
+    least, most = plan.firmware.window("infrared", "receive")
+    clock, coming = plan.clock("receive_time"), plan.variable("message_coming", BYTE)
+    receiving = automaton.location("receiving", elapsed(clock, "<=", most))
+    is_offered, taken = given(op(offered, "!=", NO_MESSAGE)), do(assign(offered, NO_MESSAGE))
+    begin = do(assign(coming, offered), reset(clock))
+    automaton.edge(idle, receiving, is_offered + plan.at_once + begin + taken)
+    arrive = given(elapsed(clock, ">=", least)) + do(assign(message, coming), assign(coming, 0))
+    automaton.edge(receiving, idle, arrive + on_arrival, "a message arrives", notable=True)
+    overlap = given(elapsed(clock, "<", plan.firmware.ticks("infrared", "least_gap")))
+    garbled = is_offered + overlap + taken + do(assign(coming, 0))
+    automaton.edge(receiving, idle, garbled, "two messages overlap and are lost", notable=True)
+
+
+class Transmitter:
+    """One message waits while another is on the air, and a later one takes its place."""
+
+    def __init__(self, plan: Blueprint, ports: Ports) -> None:
+        self._plan = plan
+        self._waiting = waiting = plan.variable(
+            "message_waiting", range(NO_MESSAGE, 256), NO_MESSAGE
+        )
+        least, most = plan.firmware.window("infrared", "send")
+        clock, going = plan.clock("send_time"), plan.variable("message_going", BYTE)
+        automaton = plan.automaton("Transmitter", "infrared")
+        idle = automaton.location("idle")
+        sending = automaton.location("sending", elapsed(clock, "<=", most))
+        begin = do(assign(going, waiting), assign(waiting, NO_MESSAGE), reset(clock))
+        automaton.edge(idle, sending, given(op(waiting, "!=", NO_MESSAGE)) + plan.at_once + begin)
+        end = given(elapsed(clock, ">=", least)) + do(assign(ports.sent, going), assign(going, 0))
+        automaton.edge(sending, idle, end, "a message has been sent", notable=True)
+        plan.show(ports.sent, "SENT")
+
+    def send(self, value: Term) -> list[Effect]:
+        post = do(assign(self._waiting, op(value, "&", BYTE[-1])))
+        if self._plan.firmware.flag("infrared", "sends_low_byte"):
+            return [post]
+        fits = all_of(op(value, ">=", 0), op(value, "<=", BYTE[-1]))
+        return [given(fits) + post, given(no(fits))]

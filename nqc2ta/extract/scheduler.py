@@ -1,0 +1,108 @@
+"""The round robin: whose slot is next, and how long it takes until its bytecode is fetched."""
+
+from checker.model.expressions import Block, Call, Expr, Function, Variable
+from nqc2ta.extract.blueprint import Blueprint, Effect, do, given, send
+from nqc2ta.extract.firmware import SENSOR_SET_UP, Window
+from nqc2ta.extract.flow import Flow, Node
+from nqc2ta.extract.terms import Term, all_of, any_of, assign, elapsed, expr, op, reset, when
+from nqc2ta.rcx.opcodes import TASK_SLOTS, Opcode
+
+EVENT_CHECK = -1  # comes just before slot 0, in programs that monitor events
+NOBODY = TASK_SLOTS
+
+
+class Scheduler:
+    """A slot's edge is taken between `soonest` and `latest` after the one before it."""
+
+    def __init__(self, plan: Blueprint, flow: Flow) -> None:
+        self._plan = plan
+        firmware = plan.firmware
+        self.clock = plan.clock("slot_time")
+        self.running = {
+            task: plan.variable(f"{flow.name(task)}_running", initial=int(task == 0))
+            for task in flow.tasks
+        }
+        self._slots = [EVENT_CHECK] * bool(flow.having(Opcode.MONITOR)) + list(flow.tasks)
+        self._round = firmware.empty_slots(TASK_SLOTS)
+        self._longest = firmware.irregular.most + max(
+            firmware.window("set_up", "stall").most,
+            self._round.most + max(firmware.cost(node.instruction).most for node in flow.nodes),
+        )
+        self._turn = plan.variable("whose_slot", range(EVENT_CHECK, NOBODY + 1), NOBODY)
+        self._soonest = plan.variable("soonest", range(self._longest + 1))
+        self._latest = plan.variable("latest", range(self._longest + 1))
+        self._hand_over = {slot: self._hand_over_from(slot) for slot in self._slots}
+        self._add_pacer()
+        if firmware.irregular.most:
+            self._add_irregular_slot()
+
+    def slot(self, slot: int) -> Effect:
+        return given(op(self._turn, "==", slot), elapsed(self.clock, ">=", self._soonest))
+
+    def pass_on(self, slot: int, cost: Window) -> Effect:
+        return do(Call(self._hand_over[slot], tuple(map(expr, cost))), reset(self.clock))
+
+    def after(self, node: Node) -> Effect:
+        """Ends the slot in which the node ran."""
+        firmware = self._plan.firmware
+        if node.opcode not in SENSOR_SET_UP or firmware.flag("set_up", "keeps_order"):
+            cost = firmware.cost(node.instruction)
+            # Noticing the end of a task has not been timed, but is less work than stopping one.
+            return self.pass_on(node.task, cost._replace(least=0) if node.ends_task else cost)
+        slot, choice = self._plan.pick(self._slots)
+        runs = any_of(*(all_of(op(slot, "==", each), self._runs(each)) for each in self._slots))
+        stall = firmware.window("set_up", "stall")
+        return choice + given(runs) + do(*self._next(slot, *stall), reset(self.clock))
+
+    def _runs(self, slot: int) -> Expr:
+        return expr(self.running.get(slot, True))
+
+    def _next(self, slot: Term, soonest: Term, latest: Term) -> Block:
+        return (
+            assign(self._turn, slot),
+            assign(self._soonest, soonest),
+            assign(self._latest, latest),
+        )
+
+    def _hand_over_from(self, slot: int) -> Function:
+        plan = self._plan
+        cost: list[Variable] = [plan.local(n, range(self._longest + 1)) for n in ("least", "most")]
+        position = self._slots.index(slot) + 1
+        body = self._next(NOBODY, *self._round)
+        for other in reversed(self._slots[position:] + self._slots[:position]):
+            distance = max(other, 0) - max(slot, 0) + TASK_SLOTS * (other <= slot)
+            least, most = plan.firmware.empty_slots(distance)
+            # Some time always passes, so that devices settle before the next instruction.
+            soonest, latest = op(cost[0], "+", max(least, 1)), op(cost[1], "+", max(most, 1))
+            body = (when(self._runs(other), *self._next(other, soonest, latest), otherwise=body),)
+        name = "event_check" if slot == EVENT_CHECK else f"slot_{slot}"
+        return plan.function(f"end_{name}", cost, body)
+
+    def _add_pacer(self) -> None:
+        plan, clock = self._plan, self.clock
+        pacer = plan.automaton("Scheduler", "firmware")
+        # One tick lets the world do all that it does at time 0.
+        starting = pacer.location("starting", elapsed(clock, "<=", 1))
+        running = pacer.location("running", elapsed(clock, "<=", self._latest))
+        first = self._next(0, *plan.firmware.window("scheduler", "first_fetch"))
+        start = given(elapsed(clock, ">=", 1)) + send(plan.run) + do(*first, reset(clock))
+        pacer.edge(starting, running, start, "the program starts")
+        pacer.edge(running, running, self.slot(NOBODY) + do(reset(clock)), "no task runs")
+        self.started = (pacer.name, running)
+
+    def _add_irregular_slot(self) -> None:
+        """Jitter does not pile up, so only one slot in a long while may be far from its mean."""
+        plan = self._plan
+        shorter, longer = plan.firmware.irregular
+        clock = plan.clock("since_irregular")
+        automaton = plan.automaton("Irregular_slot", "firmware")
+        first, later = automaton.location("first"), automaton.location("later")
+        stretch = given(op(self._turn, "!=", NOBODY)) + do(
+            assign(self._soonest, op(op(self._soonest, "-", shorter), "max", 1)),
+            assign(self._latest, op(op(self._latest, "+", longer), "min", self._longest)),
+            reset(clock),
+        )
+        due = given(elapsed(clock, ">=", plan.firmware.ticks("tolerance", "irregular_period")))
+        action = "other firmware work may shift the next instruction"
+        automaton.edge(first, later, stretch, action)
+        automaton.edge(later, later, due + stretch, action)
