@@ -13,6 +13,7 @@ from checker.formats.language import syntax
 from checker.formats.limits import MAX_SELECTIONS
 from checker.model.expressions import TRUE, Expr, Variable
 from checker.model.network import Channel, Edge, Location, Sync
+from checker.model.walk import clock_bounds
 
 T = TypeVar("T")
 D = TypeVar("D")
@@ -55,7 +56,7 @@ def any_invariant(node: syntax.Expression, cx: Context) -> Expr:
 
 def _invariant(node: syntax.Expression, cx: Context) -> Expr:
     invariant = any_invariant(node, cx)
-    if any(bound.left is None for bound in operators.clock_bounds(invariant)):
+    if any(bound.left is None for bound in clock_bounds(invariant)):
         raise cx.error(
             node,
             "an invariant can bound a clock only from above",

@@ -274,6 +274,7 @@ def _infix(node: syntax.Infix, cx: Context) -> Value:
     left = node.left
     if (
         cx.assembly.dialect is Dialect.TCHECKER
+        and not cx.assembly.in_query
         and node.op in ("<", "<=")
         and isinstance(left, syntax.Infix)
         and left.op in ("<", "<=")

@@ -37,7 +37,7 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.network import Channel
-from checker.model.walk import walk
+from checker.model.walk import has_clocks
 from checker.source import InputError, suggest
 
 _SIZED = {
@@ -146,7 +146,7 @@ def number_of(expr: Expr) -> Number:
             is_bool = isinstance(expr, At | ClockBound) or (
                 isinstance(expr, Unary) and expr.op == "!"
             )
-    return Number(expr, is_bool, any(isinstance(node, ClockBound) for node in walk(expr)))
+    return Number(expr, is_bool, has_clocks(expr))
 
 
 def members(value: object) -> Iterable[str]:

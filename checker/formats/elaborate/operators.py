@@ -33,7 +33,7 @@ from checker.model.expressions import (
     Unary,
     Variable,
 )
-from checker.model.walk import walk
+from checker.model.walk import has_clocks, walk
 
 _MIRRORED = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
 
@@ -221,16 +221,12 @@ def _scaled(node: syntax.Infix, left: Value, right: Value, cx: Context) -> Time:
     return Time(None, None, folded(node.op, time.ticks, by, node, cx))
 
 
-def clock_bounds(expr: Expr) -> list[ClockBound]:
-    return [node for node in walk(expr) if isinstance(node, ClockBound)]
-
-
 def is_convex(expr: Expr) -> bool:
     """Whether, for any values of the variables, the clock constraints are a conjunction."""
     match expr:
         case Binary("&&", left, right):
             return is_convex(left) and is_convex(right)
         case Binary("||", left, right):
-            timed = [side for side in (left, right) if clock_bounds(side)]
+            timed = [side for side in (left, right) if has_clocks(side)]
             return len(timed) < 2 and all(map(is_convex, timed))
-    return isinstance(expr, ClockBound) or not clock_bounds(expr)
+    return isinstance(expr, ClockBound) or not has_clocks(expr)
