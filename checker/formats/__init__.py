@@ -1,17 +1,17 @@
-"""Reading and writing models and queries."""
+"""Reading and writing models and queries.
+
+The code for a format is imported when it is first needed.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from checker.formats.elaborate.system import elaborate
 from checker.formats.host import Host, Meaning, Refusal
 from checker.formats.language.text import Text
-from checker.formats.loaded import Model, Names
+from checker.formats.loaded import Model, Names, StoredQuery
+from checker.formats.marks import Marks
 from checker.formats.queries import read_queries, split
-from checker.formats.read_tck import read_tck
-from checker.formats.read_xml import read_xml
-from checker.formats.read_xta import read_xta
 from checker.model.network import Network
 from checker.model.queries import Query
 from checker.source import Source, error, read_source
@@ -41,13 +41,37 @@ def read_model(path: Path, host: Host | None = None) -> Model:
 
 def parse_model(source: Source, suffix: str, host: Host | None = None) -> Model:
     text, suffix, host = Text.of(source), suffix.lower(), host or Host()
-    if suffix == ".tck":
-        return read_tck(text, host)
     if suffix not in READ_SUFFIXES:
         raise error(source.name, f"a model's name ends in one of {', '.join(READ_SUFFIXES)}")
-    document = read_xml(text) if suffix == ".xml" else read_xta(text, suffix == ".ta")
+    if suffix != ".tck":
+        return _parse_uppaal(text, suffix, host)
+    from checker.formats.read_tck import read_tck
+
+    marks = Marks(text)
+    model = read_tck(text, marks.host_for_reading(host))
+    return marks.apply(replace(model, queries=marks.queries))
+
+
+def _parse_uppaal(text: Text, suffix: str, host: Host) -> Model:
+    from checker.formats.elaborate.system import elaborate
+
+    if suffix == ".xml":
+        from checker.formats.read_xml import read_xml
+
+        document = read_xml(text)
+    else:
+        from checker.formats.read_xta import read_xta
+
+        document = read_xta(text, presume_version_3=suffix == ".ta")
+    marks = Marks(document.marked)
+    host = marks.host_for_reading(host)
+    queries = marks.queries
+    for formula, comment in document.queries:
+        ours = Marks(comment).queries if comment else []
+        if ours or formula.content.strip():
+            queries += ours or [StoredQuery(formula, host.ticks_per_unit)]
     model = elaborate(document.items, text, document.dialect, host)
-    return replace(model, queries=document.queries)
+    return marks.apply(replace(model, queries=queries))
 
 
 def parse_queries(source: Source, names: Names) -> list[Query]:
@@ -62,4 +86,15 @@ def own_queries(model: Model, names: Names | None = None) -> list[Query]:
 
 def write_model(network: Network, suffix: str, queries: Sequence[Query] = ()) -> str:
     """The text of a file in the format of `suffix`. What it cannot hold is an `InputError`."""
-    raise NotImplementedError
+    from checker.formats.write import dot, xml, xta
+    from checker.formats.write.tck.text import write_tck
+
+    writers = {
+        ".xml": xml.write_xml,
+        ".xta": xta.write_xta,
+        ".tck": write_tck,
+        ".dot": dot.write_dot,
+    }
+    if suffix.lower() not in writers:
+        raise error(suffix, f"a model is written as one of {', '.join(WRITE_SUFFIXES)}")
+    return writers[suffix.lower()](network, queries)

@@ -12,12 +12,21 @@ from checker.model.network import Network
 from checker.source import Span
 
 
+class StoredQuery(NamedTuple):
+    """`ticks_per_unit` is set for a query that counts time as the model around it does."""
+
+    text: Text
+    ticks_per_unit: int | None = None
+
+
 class Document(NamedTuple):
-    """An UPPAAL file, parsed but not yet elaborated."""
+    """An UPPAAL file, parsed but not yet elaborated. `marked` is where marked comments can be, and
+    each query comes with its comment."""
 
     items: list[syntax.Parsed[syntax.Item]]
     dialect: Dialect
-    queries: list[Text]
+    marked: Text
+    queries: list[tuple[Text, Text | None]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,6 @@ class Model:
 
     network: Network
     names: Names
-    queries: Sequence[Text] = ()
+    queries: Sequence[StoredQuery] = ()
     used: Mapping[str, Span] = field(default_factory=dict)
     assigned: Mapping[str, Span] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from checker.formats.elaborate import expressions, operators
 from checker.formats.elaborate.context import Assembly, Context
@@ -11,7 +12,7 @@ from checker.formats.language import syntax
 from checker.formats.language.lexer import COMMENT
 from checker.formats.language.parser import Parser
 from checker.formats.language.text import Text
-from checker.formats.loaded import Names
+from checker.formats.loaded import Names, StoredQuery
 from checker.model.expressions import FALSE, TRUE, ClockRef, Expr
 from checker.model.queries import Query
 from checker.source import Diagnostic, InputError
@@ -27,20 +28,21 @@ _UNSUPPORTED = {
 }
 
 
-def split(text: Text) -> Iterator[Text]:
+def split(text: Text) -> Iterator[StoredQuery]:
     """One query a line. A backslash, or a comment over several lines, continues it."""
-    return (text.group(line, 0) for line in _LOGICAL_LINE.finditer(text.content))
+    return (StoredQuery(text.group(line, 0)) for line in _LOGICAL_LINE.finditer(text.content))
 
 
-def read_queries(texts: Iterable[Text], names: Names) -> list[Query]:
+def read_queries(stored: Iterable[StoredQuery], names: Names) -> list[Query]:
     queries: list[Query] = []
     faults: list[Diagnostic] = []
-    for text in texts:
+    for text, ticks_per_unit in stored:
+        host = replace(names.host, ticks_per_unit=ticks_per_unit or names.host.ticks_per_unit)
         blank = _BLANK.match(text.content)
         trimmed = text.part(blank.end() if blank else 0, len(text.content.rstrip()))
         if trimmed.content:
             try:
-                queries.append(_query(trimmed, names))
+                queries.append(_query(trimmed, names.with_host(host)))
             except InputError as failure:
                 faults += failure.diagnostics
     if faults:

@@ -39,10 +39,12 @@ def read_xml(text: Text) -> Document:
                 if isinstance(item, syntax.Process):
                     raise code.error(item.name.at, "in an .xml file a process is a <template>")
                 items.append(syntax.Parsed(item, code))
-    queries = [
-        query.text_of("formula") for group in root.all("queries") for query in group.all("query")
+    queries: list[tuple[Text, Text | None]] = [
+        (query.text_of("formula"), query.text_of("comment"))
+        for group in root.all("queries")
+        for query in group.all("query")
     ]
-    return Document(items, parser.dialect, queries)
+    return Document(items, parser.dialect, root.text_of("declaration"), queries)
 
 
 def _dialect(root: Element, doctype: str) -> Dialect:

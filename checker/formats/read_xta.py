@@ -31,7 +31,10 @@ def read_xta(text: Text, presume_version_3: bool) -> Document:
         for item in parser.parse("items", text).tree
     ]
     matches = _STORED_QUERY.finditer(text.content) if "query" in text.content else ()
-    return Document(items, dialect, [text.group(m, "query") for m in matches if m["query"]])
+    queries: list[tuple[Text, Text | None]] = [
+        (text.group(m, "query"), None) for m in matches if m["query"]
+    ]
+    return Document(items, dialect, text, queries)
 
 
 def _template(process: syntax.Process, text: Text, parser: Parser) -> syntax.Template:

@@ -1,0 +1,1 @@
+"""Writers. Each is exact, or refuses what its format cannot hold."""

@@ -1,0 +1,1 @@
+"""The .tck writer, which first lowers a network to what TChecker has."""
