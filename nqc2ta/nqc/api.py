@@ -35,9 +35,10 @@ class Api:
         self._accepts: dict[str, str] = {}
         for section in ["nqc1"] if old else ["common", target.value.lower()]:
             self._add(_data()[section])
-        self.macro_names = frozenset(self._macros.keys() | (self._calls if old else ()))
-        self.function_names = frozenset(() if old else self._calls)
-        self.names = self.macro_names | self.function_names
+        self.call_names = frozenset(self._calls)
+        self.names = self.call_names.union(self._macros)
+        self.function_names = frozenset() if old else self.call_names
+        self.macro_names = self.names - self.function_names
 
     def _add(self, section: dict[str, Any]) -> None:
         numbers = [*_series(section.get("series", [])), *section["numbers"].items()]
@@ -122,7 +123,9 @@ class Api:
         if name in load_api(self.target, not self.old).names:
             if self.old:
                 return f"'{name}' came with NQC 2, and this program is compiled as NQC 1.x"
-            return f"'{name}' belongs to the NQC 1.x API, which -1 selects"
+            hint = f"'{name}' belongs to the NQC 1.x API, which -1 selects"
+            twin = name.capitalize()  # `wait` is 1.x's `until`, but more often a slip for `Wait`
+            return f"did you mean '{twin}'? {hint}" if twin in self.names else hint
         if name in load_api(Target.RCX2, False).names:
             return f"'{name}' needs firmware 2.0 (-TRCX2) and today's API"
         bricks = [

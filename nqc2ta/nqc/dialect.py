@@ -10,7 +10,7 @@ from itertools import islice
 from checker.source import InputError, Source
 from nqc2ta.nqc.api import load_api
 from nqc2ta.nqc.lexer import Token, tokenize
-from nqc2ta.nqc.limits import MAX_TOKENS
+from nqc2ta.nqc.limits import MAX_CHARACTERS, MAX_TOKENS
 from nqc2ta.rcx.opcodes import Target
 
 
@@ -34,6 +34,8 @@ def modernized(tokens: Iterable[Token], rewritten: list[str]) -> Iterator[Token]
 
 def looks_old(source: Source, target: Target) -> bool:
     """Whether a routine has the old form, and the text does not call today's API instead."""
+    if len(source.text) > MAX_CHARACTERS:
+        return False
     rewritten: list[str] = []
     words = set()
     with suppress(InputError):  # the compilation that follows reports it

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from checker.source import Span, error
 
+MAX_CHARACTERS = 1_000_000  # in the program and its includes
 MAX_TOKENS = 200_000  # read from files and produced by macros
-MAX_INLINED_NODES = 200_000  # statements and terms, once every function call is expanded
+MAX_INLINED_NODES = 100_000  # statements and terms, once every function call is expanded
 MAX_NESTING = 500  # statements, calls and operators inside one another
 MAX_INCLUDE_DEPTH = 15  # this and the next are nqc's own, which ignores an #include beyond them
 MAX_INCLUDES = 250
@@ -39,7 +40,7 @@ class Budget:
         self._left = limit
         self._message = f"the program has more than {limit:,} {what}"
 
-    def spend(self, span: Span) -> None:
-        self._left -= 1
+    def spend(self, span: Span | str, amount: int = 1) -> None:
+        self._left -= amount
         if self._left < 0:
             raise error(span, self._message)

@@ -7,9 +7,9 @@ an error, and there is no `#` or `##`.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from checker.source import Source, Span, error
+from checker.source import InputError, Source, Span, error
 from nqc2ta.nqc.api import Api
-from nqc2ta.nqc.lexer import Token, join, tokenize
+from nqc2ta.nqc.lexer import Token, end_of, join, tokenize
 from nqc2ta.nqc.limits import MAX_TOKENS, Budget, check_nesting
 
 
@@ -103,26 +103,31 @@ class TokenReader:
         self._stack.append((name.text, _substitute(body, arguments, site)))
 
     def _arguments(self, name: Token, count: int) -> tuple[list[list[Token]], Span]:
-        wanted = f"'{name.text}' takes {plural(count, 'argument')}"
+        def wrong(token: Token | None, problem: str) -> InputError:
+            """As in nqc, the error is where reading stops, which may be far from the call."""
+            span = token.span if token else end_of(name.span.source)
+            hint = None if span.line == name.span.line else f"see its use at {name.span}"
+            return error(span, f"'{name.text}' takes {plural(count, 'argument')}{problem}", hint)
+
         token = self.raw()
         if token is None or token.text != "(":
-            raise error(name.span, f"{wanted} in parentheses")
-        arguments: list[list[Token]] = [[]]
+            raise wrong(token, " in parentheses")
+        arguments: list[list[Token]] = [[]] if count else []
         depth = 0
         while (token := self.raw()) and (depth or token.text != ")"):
             depth += (token.text == "(") - (token.text == ")")
-            if token.text == "," and not depth:
+            is_separator = token.text == "," and not depth
+            if not arguments or (is_separator and len(arguments) == count):
+                raise wrong(token, ", so a ')' is due before this")
+            if is_separator:
                 arguments.append([])
             else:
                 arguments[-1].append(token)
         if token is None:
-            raise error(name.span, f"the arguments of '{name.text}' have no closing ')'")
-        if count == 0 and arguments == [[]]:
-            arguments = []
-        site = join(name.span, token.span)
+            raise wrong(token, ", but the closing ')' is missing")
         if len(arguments) != count:
-            raise error(site, f"{wanted}, not {len(arguments)}")
-        return arguments, site
+            raise wrong(token, f", not {len(arguments)}")
+        return arguments, join(name.span, token.span)
 
 
 def _substitute(

@@ -73,6 +73,9 @@ class Parser:
             return parser.feed_token(cast(lark.Token, last))
         except lark.UnexpectedToken:
             accepted = parser.accepts()  # type: ignore[no-untyped-call]
+            if "PLUS" in accepted:
+                # Completes the last operand, whose own fault comes first: `itn x` is no variable.
+                parser.feed_token(cast(lark.Token, Token("PLUS", "+", last.span)))
             raise self._syntax_error(recent, accepted) from None
 
     def _syntax_error(self, recent: list[Token], accepted: set[str]) -> InputError:
@@ -103,8 +106,6 @@ class Parser:
                 return "a function is declared with 'void', and returns no value"
         if token.type == "NAME" and "task" in accepted:
             return suggest(token.text, accepted)
-        if token.text == "(" and previous.type == "NAME" and "+" in accepted:
-            return "tasks, subs and functions have no value in NQC"
         if ";" in accepted and "if" not in accepted and previous.span.line < token.span.line:
             return f"is a ';' missing at the end of line {previous.span.end_line}?"
         if token.text in KEYWORDS and "NUMBER" not in accepted and previous.text in ("int", "task"):

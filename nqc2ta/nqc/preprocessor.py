@@ -9,7 +9,7 @@ from checker.source import Source, Span, error, read_source, suggest
 from nqc2ta.nqc.api import load_api
 from nqc2ta.nqc.constants import literal_value
 from nqc2ta.nqc.lexer import Token, end_of, tokenize
-from nqc2ta.nqc.limits import MAX_INCLUDE_DEPTH, MAX_INCLUDES
+from nqc2ta.nqc.limits import MAX_CHARACTERS, MAX_INCLUDE_DEPTH, MAX_INCLUDES, Budget
 from nqc2ta.nqc.macros import Macro, MacroTable, TokenReader, text_macro
 from nqc2ta.nqc.options import CompileOptions
 from nqc2ta.rcx.opcodes import GLOBAL_SLOTS, Target
@@ -44,7 +44,9 @@ class Preprocessor:
         self._holds = holds
         self._reader = TokenReader(self.macros, tokenize(source))
         self._conditionals: list[_Conditional] = []
-        self._includes = 0
+        self._includes = Budget(MAX_INCLUDES, "includes")
+        self._characters = Budget(MAX_CHARACTERS, "characters")
+        self._characters.spend(source.name, len(source.text))
 
     def __iter__(self) -> Iterator[Token]:
         while token := self._reader.expanded() if self._active else self._reader.raw():
@@ -158,9 +160,7 @@ class Preprocessor:
             raise error(span, "#include needs a file name in double quotes")
         if self._reader.open_files > MAX_INCLUDE_DEPTH:
             raise error(span, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
-        self._includes += 1
-        if self._includes > MAX_INCLUDES:
-            raise error(span, f"the program has more than {MAX_INCLUDES} includes")
+        self._includes.spend(span)
         name = line[0].text[1:-1]
         folders = [Path(self.sources[0].name).parent, *self._options.include_dirs, Path()]
         # Unlike Path.is_file, this says no to a name that is too long or otherwise impossible.
@@ -172,6 +172,7 @@ class Preprocessor:
         if source is None:
             source = read_source(path)
             self.sources.append(source)
+        self._characters.spend(span, len(source.text))
         self._reader.push_file(tokenize(source))
 
     def _pragma(self, line: list[Token], span: Span) -> None:

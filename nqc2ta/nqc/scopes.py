@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 from checker.source import InputError, Span, error, suggest
 from nqc2ta.nqc.api import Api
-from nqc2ta.nqc.lexer import Token
+from nqc2ta.nqc.lexer import KEYWORDS, Token
 from nqc2ta.nqc.limits import check_nesting
 from nqc2ta.nqc.tree import Symbol
+
+_TYPES_OF_C = ("bool", "char", "double", "float", "long", "short", "unsigned")
 
 
 class Scopes:
@@ -51,7 +53,10 @@ class Scopes:
         if name.text in self._routines or name.text in self.api.function_names:
             hint = "tasks, subs and functions have no value in NQC"
             raise error(name.span, f"'{name.text}' is not a variable", hint)
-        known = [*self.macro_names, *(each for scope in self._scopes for each in scope)]
+        if name.text in _TYPES_OF_C:
+            raise error(name.span, f"NQC has no type '{name.text}'", "every variable is an 'int'")
+        variables = (each for scope in self._scopes for each in scope)
+        known = [*sorted(KEYWORDS), *self.macro_names, *variables]
         raise undefined("variable", name.text, name.span, known, self.api)
 
 

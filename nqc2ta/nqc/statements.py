@@ -270,7 +270,7 @@ class RoutineCoder:
         default = self.code.label()
         selector = self._values.operand(switch.selector, [VARIABLE])
         values = set()
-        for case in tree.statements_in(switch.body, lambda each: not isinstance(each, tree.Switch)):
+        for case in tree.statements_in(switch.body, skip_inside=tree.Switch):
             if not isinstance(case, tree.Case):
                 continue
             if case.value in values:

@@ -4,7 +4,7 @@ Nodes compare by identity. A statement's span is the text that its own instructi
 a loop or a branch, the head without the body.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from typing import dataclass_transform
@@ -14,10 +14,11 @@ from checker.source import Span
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 class Node:
-    """Each subclass is a frozen dataclass."""
+    """Each subclass is a dataclass, frozen for the type checker only: that halves the import."""
 
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, eq=False, repr=False)(cls)
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or dataclass takes its time to compose one
+        dataclass(eq=False, repr=False)(cls)
 
 
 class Passing(Enum):
@@ -257,18 +258,25 @@ class Unit:
     functions: dict[str, Function] = field(default_factory=dict)
 
 
+def children(statement: Statement) -> list[Statement]:
+    return [
+        part
+        for value in vars(statement).values()
+        for part in (value if isinstance(value, tuple) else (value,))
+        if isinstance(part, Statement)
+    ]
+
+
 def statements_in(
-    root: Statement, enter: Callable[[Statement], bool] = lambda _: True
+    root: Statement, skip_inside: type[Statement] | tuple[()] = ()
 ) -> Iterator[Statement]:
-    """The root and what it contains, in order, but not the inside of what `enter` refuses."""
+    """The root and what it contains, in the order of the text."""
     pending = [root]
     while pending:
         statement = pending.pop()
         yield statement
-        if enter(statement):
-            for value in reversed(vars(statement).values()):
-                parts = value if isinstance(value, tuple) else (value,)
-                pending += [part for part in reversed(parts) if isinstance(part, Statement)]
+        if not isinstance(statement, skip_inside):
+            pending += reversed(children(statement))
 
 
 def blame(expression: Expression) -> Span:

@@ -153,7 +153,7 @@ def parse_image(name: str, data: bytes) -> Image:
             continue
         if code == _VARIABLE_SYMBOL:
             variables.append(Variable(symbol, number))
-        elif (code, number) in chunks:
+        elif (code, number) in chunks and all(each.name != symbol for each in chunks.values()):
             chunks[code, number] = replace(chunks[code, number], name=symbol)
     named = _with_locals(list(chunks.values()), variables)
     return Image(name, target, tuple(named), _shared(variables))
