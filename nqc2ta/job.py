@@ -18,7 +18,7 @@ from nqc2ta.progress import Progress
 from nqc2ta.rcx.image import Image, image_bytes
 from nqc2ta.rcx.listing import listing
 from nqc2ta.report import Fault, Report, Simulation, Verdict
-from nqc2ta.report.explain import explain
+from nqc2ta.report.explain import conclude, explain
 from nqc2ta.report.story import retell
 from nqc2ta.request import Request
 from nqc2ta.subject import load
@@ -103,7 +103,8 @@ class _Job:
             return _with_fault(report, failure, model)
         settings = ("--seed", str(request.seed), "--duration", f"{float(request.duration):.12g}")
         repeat = request.command("--simulate", *settings)
-        return replace(report, simulation=Simulation(retell(trace, model), repeat))
+        story = retell(trace, model, "the simulation ends")
+        return replace(report, simulation=Simulation(story, repeat))
 
     def _check(self, report: Report, model: Extraction) -> Report:
         report = replace(report, assumptions=model.assumptions)
@@ -132,7 +133,7 @@ class _Job:
         return Verdict(
             result,
             explain(result, self.subject.setting.unit, model.network.ticks_per_unit),
-            retell(result.trace, model) if result.trace else None,
+            retell(result.trace, model, conclude(result)) if result.trace else None,
             detailed or not result.satisfied,
             self.request.command("--query", result.query.text),
         )
@@ -156,7 +157,8 @@ class _Job:
 
 
 def _with_fault(report: Report, failure: ModelError, model: Extraction) -> Report:
-    return replace(report, faults=(Fault(failure.diagnostics[0], retell(failure.trace, model)),))
+    story = retell(failure.trace, model, "here the run goes wrong")
+    return replace(report, faults=(Fault(failure.diagnostics[0], story),))
 
 
 def _require_suffix(path: Path, suffixes: tuple[str, ...]) -> None:

@@ -34,14 +34,19 @@ class Setting:
 
 @dataclass(frozen=True)
 class Row:
-    """One line of a trace. With `until` it sums up a stretch. With no `who` it is a remark."""
+    """One line of a trace. With no `who` it is a remark.
+
+    With `until`, a task does nothing of note before then: it waits, or polls, on these `lines`.
+    """
 
     time: Fraction
     who: str
     step: str
     span: Span | None = None
     changes: tuple[str, ...] = ()
+    note: str = ""
     until: Fraction | None = None
+    lines: frozenset[int] = frozenset()
 
 
 Story = tuple[Row, ...]

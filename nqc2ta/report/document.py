@@ -77,6 +77,7 @@ def _row(row: Row) -> Document:
         **_place(row.span),
         "step": row.step,
         "changes": row.changes,
+        **({"note": row.note} if row.note else {}),
     }
 
 

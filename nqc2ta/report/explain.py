@@ -20,15 +20,26 @@ PLAIN = {
     (Form.WITHIN, False): "the deadline can be missed",
     (Form.RESPONSE, False): "the right side can be arbitrarily late, or never come",
 }
+# What is so in the last state of a trace.
+CONCLUSIONS = {
+    Form.POSSIBLY: "here it holds",
+    Form.INVARIANTLY: "here it is false",
+    Form.WITHIN: "the deadline is missed",
+}
 
 
-def decimal(number: Fraction) -> str:
-    return f"{float(number):.3f}".rstrip("0").rstrip(".")
+def conclude(result: Result) -> str:
+    shows_a_met_deadline = result.query.form is Form.WITHIN and result.satisfied
+    return (not shows_a_met_deadline and CONCLUSIONS.get(result.query.form)) or "the run ends here"
+
+
+def _decimal(number: Fraction) -> str:
+    return f"{float(number):.2f}".rstrip("0").rstrip(".")
 
 
 def explain(result: Result, unit: str, ticks_per_unit: int) -> str:
     def time(value: Fraction) -> str:
-        return f"{decimal(value)} {unit}".strip()
+        return f"{_decimal(value)} {unit}".strip()
 
     def moment(value: Fraction) -> str:
         return time(value) if unit else f"time {time(value)}"
@@ -42,7 +53,7 @@ def explain(result: Result, unit: str, ticks_per_unit: int) -> str:
             return _extremes(result, unit)
         case Form.WITHIN | Form.RESPONSE, True:
             worst = result.worst or Fraction(0)
-            best = f"{decimal(result.best)} to " if result.best not in (None, worst) else ""
+            best = f"{_decimal(result.best)} to " if result.best not in (None, worst) else ""
             slack = f", with {time(deadline - worst)} to spare" if query.form is Form.WITHIN else ""
             return f"it takes {best}{time(worst)}{slack}"
         case Form.WITHIN, False if trace and trace.waiting_since is not None:
@@ -60,7 +71,7 @@ def _extremes(result: Result, unit: str) -> str:
     query = result.query
     missing = "none (unbounded, or no state qualifies)" if query.form is Form.SUP else "none"
     values = [
-        missing if value is None else f"{decimal(value)} {unit * isinstance(measure, ClockRef)}"
+        missing if value is None else f"{_decimal(value)} {unit * isinstance(measure, ClockRef)}"
         for measure, value in zip(query.measures, result.values, strict=True)
     ]
     extreme = "greatest" if query.form is Form.SUP else "least"

@@ -1,7 +1,7 @@
-"""A trace retold in the user's terms, with what repeats told once."""
+"""A trace retold in the user's terms: a row for each statement, and one for a stretch of polling."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -10,81 +10,115 @@ from checker.model.network import Edge
 from checker.model.results import Change, Ending, Step, Trace
 from checker.model.walk import walk
 from checker.source import Span
-from nqc2ta.extract import Actor, Extraction
+from nqc2ta.extract import Actor, Extraction, Role
 from nqc2ta.report import Row, Story
+from nqc2ta.report.repeats import Event, without_repeats
 
-LONGEST_LOOP = 40  # rows; a longer one is told in full
 ENDINGS = {
-    Ending.REACHED: "the end of this run",
     Ending.LOOPS: "the loop starts over, and repeats for ever",
     Ending.WAITS: "nothing more happens, for ever",
     Ending.STUCK: "nothing can move, and time cannot pass",
 }
 
 
-@dataclass(frozen=True)
-class _Event:
-    """A row whose changes can still be added up."""
-
-    time: Fraction
-    who: str
-    step: str
-    span: Span | None = None
-    changes: tuple[Change, ...] = ()
-    until: Fraction | None = None
-
-    @property
-    def key(self) -> tuple[str, str, int]:
-        return self.who, "" if self.until else self.step, self.span.line if self.span else 0
-
-
-def retell(trace: Trace, model: Extraction) -> Story:
-    events = _without_repeats(list(_events(trace, model)))
-    return tuple(
-        Row(e.time, e.who, e.step, e.span, tuple(filter(None, map(model.tell, e.changes))), e.until)
-        for e in events
-    )
-
-
-def _events(trace: Trace, model: Extraction) -> Iterator[_Event]:
+def retell(trace: Trace, model: Extraction, conclusion: str) -> Story:
+    """`conclusion` says what is so at the end, if the run simply reaches some state."""
+    story = _Storyteller(model)
     wait = trace.waiting_since
     for number, step in enumerate(trace.steps):
         if wait is not None and wait < step.time:
-            yield _Event(wait, "", "the wait starts")
+            story.remark(wait, "the wait starts")
             wait = None
         if number == trace.loop_start:
-            yield _Event(step.time, "", "a loop starts")
-        yield from _idling(step, model) if step.idle_steps else _moves(step, model)
+            story.remark(step.time, "a loop starts")
+            story.start_afresh()
+        story.add(step)
     if wait is not None:
-        yield _Event(wait, "", "the wait starts")
-    yield _Event(trace.end_time, "", ENDINGS[trace.ending])
+        story.remark(wait, "the wait starts")
+    story.remark(trace.end_time, ENDINGS.get(trace.ending, conclusion))
+    return tuple(
+        replace(row, changes=tuple(filter(None, map(model.tell, changes))))
+        for row, changes in without_repeats(story.events)
+    )
 
 
-def _moves(step: Step, model: Extraction) -> Iterator[_Event]:
-    """A row for each party to a transition, with the changes that are its own."""
-    edges = [edge for _, edge in step.edges]
-    told = [change for change in step.changes if model.tell(change)]
-    authors = [next((e for e in edges[::-1] if c.variable in _assigned(e)), edges[0]) for c in told]
-    for process, edge in step.edges:
-        role = model.role(process, edge)
-        changes = tuple(c for c, author in zip(told, authors, strict=True) if author is edge)
-        if changes or role.notable:
-            span = None if role.actor is Actor.DEVICE else edge.span
-            text = _statement(edge.span) if role.actor is Actor.TASK else ""
-            yield _Event(
-                step.time, role.who, "  ".join(filter(None, (text, role.action))), span, changes
-            )
+class _Storyteller:
+    def __init__(self, model: Extraction) -> None:
+        self.model = model
+        self.events: list[Event] = []
+        # For each task: where its latest row is, and its edges since it did anything of note.
+        self.latest: dict[str, int] = {}
+        self.taken: defaultdict[str, set[Edge]] = defaultdict(set)
 
+    def remark(self, time: Fraction, text: str) -> None:
+        self.events.append(Event(Row(time, "", text)))
 
-def _idling(step: Step, model: Extraction) -> Iterator[_Event]:
-    spans: dict[str, list[Span]] = {}
-    for process, edge in step.edges:
-        role = model.role(process, edge)
-        if role.actor is not Actor.DEVICE:
-            spans.setdefault(role.who, []).append(edge.span)
-    for who, visited in spans.items():
-        first = min(visited, key=lambda span: span.line)
-        yield _Event(step.time, who, _statement(first), first, until=step.until)
+    def start_afresh(self) -> None:
+        self.latest.clear()
+        self.taken.clear()
+
+    def add(self, step: Step) -> None:
+        """Each party to a transition gets its own row, with the changes that it made."""
+        edges = [edge for _, edge in step.edges]
+        made: dict[Edge, list[Change]] = {edge: [] for edge in edges}
+        for change in filter(self.model.tell, step.changes):
+            authors = (edge for edge in reversed(edges) if change.variable in _assigned(edge))
+            made[next(authors, edges[0])].append(change)
+        cycles = defaultdict(list)
+        for process, edge in step.edges:
+            role, changes = self.model.role(process, edge), tuple(made[edge])
+            if role.actor is not Actor.TASK:
+                if changes or role.notable:
+                    span = edge.span if role.actor is Actor.WORLD else None
+                    row = Row(step.time, role.who, role.action, span, until=step.until)
+                    self.events.append(Event(row, changes))
+            elif step.idle_steps and not changes:
+                cycles[role.who].append(edge)
+            else:
+                self._add_instruction(step.time, edge, role, changes)
+        for who, cycle in cycles.items():
+            self._add_cycle(step, who, cycle)
+
+    def _add_instruction(
+        self, time: Fraction, edge: Edge, role: Role, changes: tuple[Change, ...]
+    ) -> None:
+        who, of_note = role.who, bool(changes) or role.notable
+        latest, repeated = self._latest_event(who), edge in self.taken[who]
+        same_statement = latest and latest.row.span == edge.span and not repeated
+        if repeated and not of_note:
+            self._wait(who, time, [edge])
+        elif latest and same_statement and not (changes or role.action):
+            if latest.row.until:
+                self._wait(who, time, [edge])
+        else:
+            told_nothing = latest and not (latest.changes or latest.row.note or latest.row.until)
+            if same_statement and told_nothing and latest is self.events[-1]:
+                self.events.pop()  # a statement is told when it takes effect
+            row = Row(time, who, _statement(edge.span), edge.span, note=role.action)
+            self._start_row(row, changes)
+            if of_note:
+                self.taken[who].clear()
+        self.taken[who].add(edge)
+
+    def _add_cycle(self, step: Step, who: str, cycle: list[Edge]) -> None:
+        latest, spans = self._latest_event(who), [edge.span for edge in cycle]
+        if not latest or not (latest.row.span in spans or self.taken[who].issuperset(cycle)):
+            first = min(spans, key=lambda span: (span.line, span.column))
+            self._start_row(Row(step.time, who, _statement(first), first))
+        self._wait(who, step.until or step.time, cycle)
+        self.taken[who].update(cycle)
+
+    def _latest_event(self, who: str) -> Event | None:
+        return self.events[self.latest[who]] if who in self.latest else None
+
+    def _start_row(self, row: Row, changes: tuple[Change, ...] = ()) -> None:
+        self.latest[row.who] = len(self.events)
+        self.events.append(Event(row, changes))
+
+    def _wait(self, who: str, until: Fraction, edges: list[Edge]) -> None:
+        row, changes = self.events[self.latest[who]]
+        lines = row.lines | {edge.span.line for edge in edges}
+        self.events[self.latest[who]] = Event(replace(row, until=until, lines=lines), changes)
 
 
 @cache
@@ -96,40 +130,3 @@ def _assigned(edge: Edge) -> frozenset[Variable]:
 def _statement(span: Span) -> str:
     end = span.end_column - 1 if span.end_line == span.line else None
     return " ".join(span.source.line(span.line)[span.column - 1 : end].split())
-
-
-def _without_repeats(events: Sequence[_Event]) -> Iterator[_Event]:
-    """Of a loop that runs four times or more, only the first and last rounds are told."""
-    keys = [event.key for event in events]
-    start = 0
-    while start < len(events):
-        length, rounds = _loop_at(keys, start)
-        end = start + length * rounds
-        yield from events[start : start + length]
-        if rounds > 1:
-            skipped = events[start + length : end - length]
-            steps = "step comes" if length == 1 else f"{length} steps come"
-            until = skipped[-1].until or skipped[-1].time
-            text = f"the last {steps} {rounds - 2} more times"
-            yield _Event(skipped[0].time, "", text, None, _net_changes(skipped), until)
-            yield from events[end - length : end]
-        start = end
-
-
-def _loop_at(keys: Sequence[object], start: int) -> tuple[int, int]:
-    """The length and rounds of the shortest loop worth summing up, or else (1, 1)."""
-    for length in range(1, LONGEST_LOOP + 1):
-        end = start + length
-        while end < len(keys) and keys[end] == keys[end - length]:
-            end += 1
-        if (rounds := (end - start) // length) >= 4:
-            return length, rounds
-    return 1, 1
-
-
-def _net_changes(events: Iterable[_Event]) -> tuple[Change, ...]:
-    net: dict[tuple[Variable, int], Change] = {}
-    for change in (change for event in events for change in event.changes):
-        cell = (change.variable, change.index)
-        net[cell] = replace(net.get(cell, change), new=change.new)
-    return tuple(change for change in net.values() if change.old != change.new)

@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import PurePath
 
 from checker.source import Span
 from nqc2ta.report import Report, Row, Setting, Story, Verdict
-from nqc2ta.report.explain import decimal
 
 WIDTH = 100
 STEP_WIDTH = 44
@@ -116,8 +116,21 @@ def _cells(row: Row) -> tuple[str, ...]:
     where = f"{PurePath(row.span.source.name).name}:{row.span.line}" if row.span else ""
     too_long = row.who and len(row.step) > STEP_WIDTH
     step = f"{row.step[: STEP_WIDTH - 3]}..." if too_long else row.step
-    lasts = [] if row.until is None else [f"(until {decimal(row.until)})"]
-    return f"{float(row.time):.2f}", row.who, where, step, ", ".join([*lasts, *row.changes])
+    asides = "; ".join(_asides(row))
+    effects = f"{', '.join(row.changes)} {asides and f'({asides})'}".strip()
+    return _time(row.time), row.who, where, step, effects
+
+
+def _asides(row: Row) -> Iterator[str]:
+    if row.note:
+        yield row.note
+    if row.until is not None:
+        place = f"on lines {min(row.lines)}-{max(row.lines)}" if len(row.lines) > 1 else "here"
+        yield f"{place} until {_time(row.until)}"
+
+
+def _time(time: Fraction) -> str:
+    return f"{float(time):.2f}"
 
 
 def _padded(cells: Sequence[str], widths: Sequence[int]) -> str:
