@@ -2,7 +2,7 @@
 A[] not missorted
 
 // That is no empty promise: the next brick can come while one is still on the belt.
-E<> Brick1.riding and Brick2.seen
+E<> Feed.seen and Drop.riding
 
 // The stop button stops the belt in time.
 STOP == 1 --> !BELT.on within 50ms
