@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from checker.analysis.ladder import Rung, unmerged_rungs
 from checker.analysis.observers import WAITING, with_metronome
 from checker.analysis.solver import NO_REPLAY, Solver
 from checker.analysis.traces import Witness
@@ -50,8 +51,8 @@ def wait_for_ever(
         graph = Graph(search, diverging)
         return graph.endless_wait() or graph.lasso()
 
-    for patience in solver.patiences(problem):
-        search, path = solver.start(problem, patience, confined=once), None
+    for rung in unmerged_rungs(problem, solver.options):
+        search, path = solver.start(problem, rung, confined=once), None
         while not search.finished and not path and solver.advance(search, problem):
             path = find(search)
         if path and (confirmed := solver.confirm(path, problem, find)):
@@ -79,7 +80,7 @@ def is_unbounded(solver: Solver, problem: Problem, goal: Goal) -> bool:
     scored = Goal(goal.condition, goal.span, TRUE)
     problem = replace(problem, goals=(scored,), region=TRUE, marked=(clock,))
     for searched in (problem, with_metronome(problem, goal.span)):
-        search, is_due = solver.start(searched, None), _whenever_doubled()
+        search, is_due = solver.start(searched, Rung()), _whenever_doubled()
         unreset = search.compiled.bit_of(goal.measure, goal.span)
         while not search.finished:
             if not solver.advance(search, searched):

@@ -1,12 +1,10 @@
-"""Searches a problem in its cheapest form first, and in finer ones while witnesses fail to replay.
+"""Climbs the ladder of searches until each goal is disproved or has a witness."""
 
-Every form has all the runs of the problem and maybe more. So finding nothing in one is a proof,
-and what is found counts only once it is confirmed.
-"""
-
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from checker.analysis.ladder import Rung, rungs
 from checker.analysis.traces import Witness, tell
 from checker.analysis.witnesses import Finder, confirm
 from checker.engine.budget import Budget, LimitReached
@@ -15,13 +13,12 @@ from checker.engine.runs import Path, Run
 from checker.engine.search import RunTimeFault, Search, Strategy
 from checker.engine.tables import Compiled
 from checker.model.build import binary, clock_comparison, conjunction
-from checker.model.expressions import ClockRef, Const, Deadlock, Expr
+from checker.model.expressions import ClockRef, Const, Expr
 from checker.model.network import Network
 from checker.model.results import ModelError, Stats, Trace
-from checker.model.walk import walk
 from checker.reduce.passes import reduce_problem
 
-_PATIENCES = (0, 32, 1024)
+_GROWTH = 4  # a finer search is expected to be at least this much larger
 NO_REPLAY = "a run was found, but could not be replayed with concrete times"
 
 
@@ -51,18 +48,12 @@ class Solver:
     def trace(self, witness: Witness | None) -> Trace | None:
         return tell(witness, self.network) if witness else None
 
-    def patiences(self, problem: Problem) -> Iterator[int | None]:
-        """Folding lets a state outlast its invariant, which would hide or fake a deadlock."""
-        nodes = walk(*(goal.condition for goal in problem.goals))
-        if self.options.reduce and problem.network.pace:
-            yield from () if any(isinstance(n, Deadlock) for n in nodes) else _PATIENCES
-        yield None
-
-    def start(self, problem: Problem, patience: int | None, confined: bool = False) -> Search:
+    def start(self, problem: Problem, rung: Rung, confined: bool = False) -> Search:
         shortest = self.options.trace == "shortest"
         order = "bfs" if shortest else self.options.order
         searched = reduce_problem(problem) if self.options.reduce else problem
-        return self.search(searched, Strategy(order, patience, shortest, confined))
+        strategy = Strategy(order, rung.patience, shortest, confined, merges=rung.merges)
+        return self.search(replace(searched, loose=True) if rung.loose else searched, strategy)
 
     def search(self, problem: Problem, strategy: Strategy) -> Search:
         self._earlier = self.stats
@@ -91,26 +82,41 @@ class Solver:
             raise self._error(fault, Run(fault.path, folded=False)) from None
 
     def outcomes(
-        self, problem: Problem, rough: Collection[Goal] = (), unproved: Collection[Goal] = ()
+        self, problem: Problem, polish: int | None = None, unproved: Collection[Goal] = ()
     ) -> Iterator[tuple[Goal, Outcome]]:
-        """Yields each goal as it is decided. For the extreme of a `rough` goal a bound will do,
-        and for an `unproved` one, passing the ceiling needs no witness."""
+        """Yields each goal as it is decided. If an `unproved` one passes its ceiling, that needs
+        no witness. With `polish`, bounds will do for the extremes, and about so many states are
+        visited to make those of a merged search tighter."""
         undecided = list(problem.goals)
-        for patience in self.patiences(problem):
+        bounds: dict[Goal, Outcome] = {}
+        visited = 0
+        for rung in rungs(problem, self.options):
+            most = polish if polish and len(bounds) == len(undecided) else math.inf
+            if _GROWTH * visited > most:
+                break
             problem = replace(problem, goals=tuple(undecided))
-            search = self.start(problem, patience)
-            watched, failed = list(undecided), False
-            while watched and not failed and self.advance(search, problem):
+            search, watched = self.start(problem, rung), list(undecided)
+            while watched and not rung.gives_way(search.stats) and search.stats.visited < most:
+                if not self.advance(search, problem):
+                    break
                 for goal in [each for each in watched if search.finished or search.settled(each)]:
                     watched.remove(goal)
-                    outcome = self._outcome(search, problem, goal, goal in rough, goal in unproved)
-                    failed |= outcome is None and goal in rough
-                    if outcome and not failed:
+                    outcome = self._outcome(search, problem, goal, bool(polish), goal in unproved)
+                    if outcome is None and polish:
+                        watched.clear()
+                        break
+                    if outcome and rung.merges and outcome.found and not outcome.witness:
+                        bounds[goal] = outcome
+                    elif outcome:
                         undecided.remove(goal)
+                        bounds.pop(goal, None)
                         yield goal, outcome
             if not undecided:
                 return
-        raise LimitReached(NO_REPLAY)
+            visited = search.stats.visited
+        if len(bounds) < len(undecided):
+            raise LimitReached(NO_REPLAY)
+        yield from bounds.items()
 
     def _outcome(
         self, search: Search, problem: Problem, goal: Goal, rough: bool, unproved: bool
@@ -120,7 +126,8 @@ class Solver:
         value, target = None, goal.condition
         if goal.measure is not None:
             value = None if search.settled(goal) else search.extreme(goal)[0]
-            if (value is None and unproved) or (rough and goal.minimise):
+            merged = bool(search.store.merges)
+            if unproved and not merged if value is None else rough and (goal.minimise or merged):
                 return Outcome(True, None, value)
             target = _compared(goal, *search.target(goal))
         witness = self._witness(search.path_to(goal), problem, Goal(target, goal.span))

@@ -103,6 +103,7 @@ def _world_alone(network: Network, world: Sequence[Process]) -> Problem:
         clocks=(*network.clocks, _WORLD_MOVES),
         range_errors_disable=True,
         pace=None,
+        loosening=None,
     )
     goals = (Goal(disjunction(run_out), span, TRUE),)
     return Problem(alone, goals, watcher.watches, TRUE, (_WORLD_MOVES,))
@@ -142,7 +143,7 @@ def _changer(inputs: list[Variable], span: Span) -> Process:
 
 def _locked_states(solver: Solver, problem: Problem) -> tuple[Search, Array]:
     """A state gets going if time can pass in it, or if some move leads only to states that do."""
-    search = solver.search(problem, Strategy(covers_in_region=True))
+    search = solver.search(problem, Strategy(covers_in_region=True, merges=True))
     while not search.finished:
         search.advance()
     store = search.store

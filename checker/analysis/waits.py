@@ -14,6 +14,8 @@ from checker.model.queries import Form, Query
 from checker.model.results import Result
 from checker.source import error
 
+_POLISH_DEADLINE, _POLISH_RESPONSE = 30_000, 300_000  # for `response:` the figures are the answer
+
 
 def answer_liveness(solver: Solver, query: Query) -> Result:
     request, reply = None, query.condition
@@ -66,8 +68,9 @@ def _time_waits(solver: Solver, problem: Problem, worst: Goal, proved: bool) -> 
     """The longest wait and, unless that passes the ceiling, the shortest."""
     goals = worst, replace(worst, condition=ANSWERED, minimise=True)
     outcomes = {}
+    polish = _POLISH_DEADLINE if proved else _POLISH_RESPONSE
     unproved = () if proved else (worst,)
-    for goal, outcome in solver.outcomes(replace(problem, goals=goals), goals, unproved):
+    for goal, outcome in solver.outcomes(replace(problem, goals=goals), polish, unproved):
         outcomes[goal] = outcome
         if goal is worst and outcome.found and outcome.value is None:
             return [outcome]

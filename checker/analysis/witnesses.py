@@ -17,6 +17,7 @@ from checker.engine.problem import Problem
 from checker.engine.runs import Path, Run
 from checker.engine.search import Search, Strategy
 from checker.engine.tables import Compiled
+from checker.model.ranges import may_hold
 
 Finder = Callable[[Search], Path | None]
 
@@ -28,19 +29,21 @@ _GUIDED = Strategy("dfs", recall=16)
 
 def confirm(path: Path, problem: Problem, find: Finder, budget: Budget) -> tuple[Path, Run] | None:
     """`find` looks in a search of the problem for what the path was found for."""
-    if path.compiled.problem.network is problem.network:
+    if path.compiled.problem.network is problem.network and not path.compiled.problem.loose:
         run = Run(path, folded=False)
         if run.feasible and not (path.is_folded and path.loop_start is not None):
             return path, run
     outline = Run(path, folded=True)
-    if not outline.feasible:
-        return None
     unit = problem.network.ticks_per_unit
     events = np.flatnonzero(outline.steps["signature"])
+    if problem.network.loosening:
+        exact = {problem.network.loosening: (0, 0)}
+        leads = [outline.edges(step, step + 1)[0][1] for step in events]
+        events = events[np.array([may_hold(edge.guard, exact) for edge in leads], bool)]
     times = outline.middle_times(_SLACK * unit)
     compiled = Compiled(replace(problem, script_length=len(events) + 1))
     most = _DETOURS + 4 * len(path.steps) + 8 * int(times[-1]) // unit
-    for tolerance in _TOLERANCES if path.is_folded else (None,):
+    for tolerance in _TOLERANCES if path.is_folded and outline.feasible else (None,):
         margin = None if tolerance is None else tolerance * unit + 1
         compiled.tables.script = _script(outline, events, times, margin, path.loop_start)
         search = Search(compiled, _GUIDED, budget)

@@ -5,12 +5,14 @@ the largest upper bound. Subsumption is as coarse as they allow, and a clock wit
 out of the zone.
 """
 
+import heapq
 import itertools
 from collections.abc import Iterable, Iterator
 
 from checker.engine.kernels.dbm import MAX_CONSTANT, NO_LIMIT
 from checker.engine.problem import Watch
 from checker.model.expressions import (
+    Binary,
     Block,
     Call,
     Clock,
@@ -23,7 +25,7 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.network import Edge, Network, Process
-from checker.model.ranges import Ranges, interval
+from checker.model.ranges import Ranges, interval, may_hold
 from checker.model.walk import clock_bounds, walk
 from checker.source import Span, error
 
@@ -70,25 +72,45 @@ def location_limits(
     limits = [dict(seeds.get(index, {})) for index in range(len(process.locations))]
     for location, own in zip(process.locations, limits, strict=True):
         include_tests(own, location.invariant, ranges, False)
-    arrivals: list[list[tuple[int, set[Element]]]] = [[] for _ in limits]
+    arrivals: list[list[tuple[int, dict[Element, int]]]] = [[] for _ in limits]
     for edge in process.edges:
-        include_tests(limits[edge.source], edge.guard, ranges, edge in negated)
-        arrivals[edge.target].append((edge.source, set(_sure_resets(edge.updates))))
-    # Largest first, so that a limit reaches each location once.
-    tests = [
-        (pair[side], side, element, index)
-        for index, own in enumerate(limits)
-        for element, pair in own.items()
-        for side in (0, 1)
-    ]
-    for constant, side, element, index in sorted(tests, key=lambda test: -test[0]):
-        pair = (NO_LIMIT, constant) if side else (constant, NO_LIMIT)
-        pending = [index] if constant >= 0 else []
-        while pending:
-            for source, resets in arrivals[pending.pop()]:
-                if element not in resets and include(limits[source], element, *pair):
-                    pending.append(source)
+        if may_hold(edge.guard, ranges):
+            include_tests(limits[edge.source], edge.guard, ranges, edge in negated)
+            caps = dict(_ceilings(edge.guard, ranges))
+            caps |= dict.fromkeys(_sure_resets(edge.updates), NO_LIMIT)
+            arrivals[edge.target].append((edge.source, caps))
+    for element in {element for own in limits for element in own}:
+        _carry_back(limits, arrivals, element, False)
+        _carry_back(limits, arrivals, element, True)
     return limits
+
+
+def _carry_back(
+    limits: list[Limits],
+    arrivals: list[list[tuple[int, dict[Element, int]]]],
+    element: Element,
+    is_upper: bool,
+) -> None:
+    """Across an edge that needs the clock to be at most c, no larger constant can matter, and
+    across a reset none at all. The largest go first, so that each location is settled once."""
+    heap = [(-own[element][is_upper], index) for index, own in enumerate(limits) if element in own]
+    heapq.heapify(heap)
+    while heap:
+        negated, index = heapq.heappop(heap)
+        for source, caps in arrivals[index]:
+            constant = min(-negated, caps.get(element, MAX_CONSTANT))
+            pair = (NO_LIMIT, constant) if is_upper else (constant, NO_LIMIT)
+            if constant >= 0 and include(limits[source], element, *pair):
+                heapq.heappush(heap, (-constant, source))
+
+
+def _ceilings(guard: Expr, ranges: Ranges) -> Iterator[tuple[Element, int]]:
+    match guard:
+        case Binary("&&", left, right):
+            yield from _ceilings(left, ranges)
+            yield from _ceilings(right, ranges)
+        case ClockBound(ClockRef() as ref, None, bound) if len(elements(ref, ranges)) == 1:
+            yield elements(ref, ranges)[0], max(interval(bound, ranges)[1], 0)
 
 
 def _sure_resets(block: Block) -> Iterator[Element]:

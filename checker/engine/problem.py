@@ -38,7 +38,8 @@ class Problem:
     """Where `region` holds, no node is dropped for a larger one and the arcs are recorded: a
     cycle there is a run that can go on for ever. Arcs tell of 63 clocks, the `marked` ones first.
 
-    A search can be held to a script of up to `script_length` cues.
+    A search can be held to a script of up to `script_length` cues. With `loose`, the network's
+    `loosening` flag is set.
     """
 
     network: Network
@@ -47,3 +48,4 @@ class Problem:
     region: Expr | None = None
     marked: tuple[Clock, ...] = ()
     script_length: int = 0
+    loose: bool = False

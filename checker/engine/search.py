@@ -42,6 +42,7 @@ class Strategy:
     expand_covered: bool = False
     confined: bool = False
     covers_in_region: bool = False
+    merges: bool = False
     recall: int = 2**31
 
 
@@ -61,6 +62,7 @@ class Search:
         self.store.order, self.store.recall = _ORDERS[strategy.order], strategy.recall
         self.store.expand_covered, self.store.confined = strategy.expand_covered, strategy.confined
         self.store.covers_in_region = strategy.covers_in_region
+        self.store.merges = strategy.merges
         folds = strategy.patience is not None and problem.network.pace is not None
         self.store.patience = strategy.patience or 0 if folds else NONE
         self._budget = budget

@@ -31,7 +31,7 @@ from checker.model.expressions import (
 )
 from checker.model.network import Edge, Process, Urgency
 from checker.model.pacing import silent_edges
-from checker.model.ranges import value_ranges
+from checker.model.ranges import may_hold, value_ranges
 from checker.model.walk import edge_parts, walk
 from checker.source import Span, error
 
@@ -53,7 +53,9 @@ class Compiled:
         network = self._network = problem.network
         self.processes = sorted(network.processes, key=lambda process: process.observer)
         self.edges: list[tuple[Process, Edge]] = []
-        self._ranges = value_ranges(network)
+        self._ranges = dict(value_ranges(network))
+        if network.loosening:
+            self._ranges[network.loosening] = problem.loose, problem.loose
         self._clauses = [clauses_of(goal.condition, goal.span) for goal in problem.goals]
         self._watches = [*problem.watches, *lu.diagonal_watches(self._formulas(), self._ranges)]
         variables = [*network.variables, *(watch.truth for watch in self._watches)]
@@ -62,6 +64,8 @@ class Compiled:
             variables.append(Variable("cue", 0, problem.script_length - 1))
             clocks.append(Clock("script"))
         self.memory = Memory(self.processes, variables, clocks)
+        if network.loosening:
+            self.memory.values[self.memory.cell(network.loosening)] = problem.loose
         self.assembler = Assembler(self.memory)
         self._ports = Ports(network)
         self._silent = silent_edges(network)
@@ -187,6 +191,7 @@ class Compiled:
             guard = self.assembler.guard(edge.guard, edge.span)
             port_cell = self.memory.constant(port)
         choices = math.prod(each.high - each.low + 1 for each in edge.selects)
+        choices *= may_hold(edge.guard, self._ranges)
         if choices > MAX_CHOICES:
             raise error(edge.span, f"this edge selects among more than {MAX_CHOICES} values")
         first_select = len(self._selects)
@@ -194,7 +199,9 @@ class Compiled:
         target = self.memory.location(process.name, edge.target)[1]
         update = self.assembler.update(edge.updates, edge.span)
         selects = first_select, len(self._selects), choices
-        return number, target, guard, update, role, port_cell, *selects, edge in self._silent
+        at_once = process.locations[edge.source].urgency is Urgency.COMMITTED and not edge.selects
+        kinds = edge in self._silent, at_once and self._network.pace is not None
+        return number, target, guard, update, role, port_cell, *selects, *kinds
 
     def _fill_rest(self) -> None:
         tables, network, memory = self.tables, self._network, self.memory

@@ -46,6 +46,36 @@ def interval(expr: Expr, known: Ranges) -> Interval:
     return 0, 1
 
 
+def may_hold(condition: Expr, known: Ranges) -> bool:
+    """A quick test, which sees through flags that never change."""
+    match condition:
+        case Binary("&&", left, right):
+            return may_hold(left, known) and may_hold(right, known)
+        case Unary("!", Ref() as flag):
+            low, high = interval(flag, known)
+            return low <= 0 <= high
+        case Const() | Ref():
+            return interval(condition, known) != (0, 0)
+    return True
+
+
+def cannot_fail(expr: Expr) -> bool:
+    """Whether evaluating it surely has no effect and raises no error."""
+    match expr:
+        case Const() | Ref(_, ()):
+            return True
+        case Unary(_, operand):
+            return cannot_fail(operand) and interval(operand, {})[0] > ANY[0]
+        case Conditional(condition, then, otherwise):
+            return all(map(cannot_fail, (condition, then, otherwise)))
+        case Binary(op, left, right) if op not in ("<<", ">>"):
+            low, high = interval(expr, {})
+            divides_safely = op not in ("/", "%") or interval(right, {})[0] > 0
+            fits = ANY[0] <= low and high <= ANY[1]
+            return divides_safely and fits and cannot_fail(left) and cannot_fail(right)
+    return False
+
+
 def _hull(first: Interval, second: Interval) -> Interval:
     return min(first[0], second[0]), max(first[1], second[1])
 

@@ -141,6 +141,23 @@ def free(zone: Array, clock: int) -> None:
 
 
 @kernel
+def touches(zone: Array, other: Array) -> bool:
+    """False if a gap in some clock or difference of clocks lies between the zones."""
+    for i in range(len(zone)):
+        for j in range(len(zone)):
+            if add(zone[i, j], other[j, i]) < ZERO - 1:
+                return False
+    return True
+
+
+@kernel
+def join(zone: Array, other: Array) -> None:
+    """Widens the zone to the smallest that also contains the other."""
+    for k in range(zone.size):
+        zone.flat[k] = max(zone.flat[k], other.flat[k])
+
+
+@kernel
 def fits(zone: Array) -> bool:
     """Whether every entry can be stored. None is below the lowest of row 0."""
     lowest = 0

@@ -33,6 +33,7 @@ from checker.engine.kernels.store import (
     STILL,
     WIDENED,
     Store,
+    absorb_neighbours,
     add_node,
     check_room,
     dequeue,
@@ -209,6 +210,8 @@ def _arrive(
     exact = (flags & IN_REGION) != 0 and not store.covers_in_region
     node = find_cover(store, work, target, state, zone, exact)
     if node == NONE:
+        if store.merges:
+            absorb_neighbours(store, state, zone)
         overtakes = not exact and drop_covered(store, target, state, zone)
         node = add_node(store, state, zone)
         new = store.nodes[node]

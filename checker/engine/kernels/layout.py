@@ -14,7 +14,9 @@ NONE = -1
 INSTRUCTION = record("op a b c")
 CELL = record("low high word shift", mask=np.int64)
 LOCATION = record("edges urgent_end edges_end invariant urgency limits limits_end")
-EDGE = record("process target guard update role port_cell selects selects_end choices silent")
+EDGE = record(
+    "process target guard update role port_cell selects selects_end choices silent follows_at_once"
+)
 PORT = record("broadcast urgent priority meetings meetings_end")
 MEETING = record("members members_end")
 MEMBER = record("port weak")

@@ -1,7 +1,7 @@
 """Holds a search to a script: a sequence of moves, each within a window of time.
 
-Silent moves and the crossings of watches stay free. A state's position in the script is one of its
-cells, and the windows are measured on a clock of their own.
+Silent moves, those out of committed locations and the crossings of watches stay free.
+A state's position in the script is one of its cells, and the windows have a clock of their own.
 """
 
 from checker.engine.kernels import dbm
@@ -9,34 +9,32 @@ from checker.engine.kernels.jit import kernel
 from checker.engine.kernels.layout import NONE, Frame, Tables, Work
 from checker.engine.kernels.machine import push_bound, write
 from checker.engine.kernels.moves import is_silent
-from checker.engine.kernels.store import mix
 from checker.engine.kernels.struct import Array
 
 
 @kernel
 def signature(net: Tables, work: Work, move: int) -> int:
-    """A digest of the move's edges and choices, or 0 for a move that scripts leave free."""
-    digest = 0
-    for part in range(work.moves[move].parts, work.moves[move].parts_end):
-        offer = work.offers[work.parts[part]]
-        digest = mix(mix(digest, offer.edge + 1), offer.choice) | 1
-    return 0 if is_silent(net, work, move) else digest
+    """Names the move's first edge and its choice. It is 0 for a move that scripts leave free."""
+    if work.moves[move].parts == work.moves[move].parts_end or is_silent(net, work, move):
+        return 0
+    offer = work.offers[work.parts[work.moves[move].parts]]
+    if net.edges[offer.edge].follows_at_once:
+        return 0
+    return int((offer.edge + 1) << 32 | offer.choice)
 
 
 @kernel
 def follow_script(net: Tables, work: Work, source: Frame, move: int, zone: Array) -> bool:
     """Whether the move may come next. Narrows the zone to its window."""
     cue = net.script[work.memory[net.script_cell]]
-    digest = signature(net, work, move)
-    if cue.latest == NONE or (digest != 0 and cue.restarts_clock):
+    name = signature(net, work, move)
+    if cue.latest == NONE or (name != 0 and cue.restarts_clock):
         work.reset_to[net.script_clock] = 0
-    if digest == 0:
+    if name == 0:
         return True
     write(net, work, net.script_cell, cue.next)
     opens = dbm.encode(-cue.earliest, False)
-    return digest == cue.signature and dbm.constrain(
-        zone, 0, source.places[net.script_clock], opens
-    )
+    return name == cue.signature and dbm.constrain(zone, 0, source.places[net.script_clock], opens)
 
 
 @kernel

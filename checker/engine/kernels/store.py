@@ -50,6 +50,7 @@ class Store(Struct):
     expand_covered: int = integer()  # keeps breadth-first traces shortest
     confined: int = integer()  # nodes outside the region are not expanded
     covers_in_region: int = integer()  # then arcs may lead to larger zones, and prove no cycle
+    merges: int = integer()  # an over-approximation: zones that touch are joined
     recall: int = integer()  # how many of a state's newest zones a new one is compared with
     patience: int = integer()  # silent steps before an idle cycle is folded, or NONE for never
 
@@ -120,6 +121,19 @@ def find_cover(store: Store, work: Work, frame: Frame, state: int, zone: Array, 
         if node == NONE:
             break
     return NONE
+
+
+@kernel
+def absorb_neighbours(store: Store, state: int, zone: Array) -> bool:
+    """Widens the zone over those of the state that touch it. True if there was one."""
+    node, widened = int(store.heads[state]), False
+    while node != NONE:
+        stored = square(store.pool, len(zone), store.nodes[node].zone)
+        if dbm.touches(zone, stored):
+            dbm.join(zone, stored)
+            widened = True
+        node = store.nodes[node].next
+    return widened
 
 
 @kernel
