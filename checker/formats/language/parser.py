@@ -18,6 +18,7 @@ from checker.formats.language.lexer import (
 from checker.formats.language.syntax import Parsed
 from checker.formats.language.text import Text
 from checker.formats.language.trees import TreeBuilder
+from checker.formats.table_cache import table_cache
 from checker.source import InputError
 
 _RULES = [
@@ -62,7 +63,7 @@ def _lark() -> Lark:
         lexer=_ReadyTokens,
         start=_RULES,
         transformer=TreeBuilder(),
-        cache=True,
+        cache=table_cache("uppaal"),
     )
 
 

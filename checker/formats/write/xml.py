@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from checker.formats.marks import mark
 from checker.formats.write.layout import LINE_HEIGHT, Arrow, Point, lay_out
 from checker.formats.write.naming import one_line
-from checker.formats.write.uppaal import EdgeText, LocationText, TemplateText, listing
+from checker.formats.write.uppaal import EdgeText, LocationText, QueryText, TemplateText, listing
 from checker.model.network import Network, Urgency
 from checker.model.queries import Form, Query
 
@@ -26,16 +26,20 @@ def write_xml(network: Network, queries: Sequence[Query]) -> str:
         root.append(_template(template, first_id))
         first_id += len(template.locations)
     SubElement(root, "system").text = model.system
-    stored = SubElement(root, "queries")
-    for query in model.queries:
-        element = SubElement(stored, "query")
-        SubElement(element, "formula").text = query.formula
-        comment = f"Written as: {one_line(query.original.text)}"
-        if query.original.form in (Form.WITHIN, Form.RESPONSE):
-            comment += f"\n// {mark('query', query.own)}"
-        SubElement(element, "comment").text = comment
+    if model.queries:
+        SubElement(root, "queries").extend(map(_query, model.queries))
     indent(root, "\t")
     return f"{_PROLOGUE}{tostring(root, encoding='unicode')}\n"
+
+
+def _query(query: QueryText) -> Element:
+    element = Element("query")
+    SubElement(element, "formula").text = query.formula
+    comment = f"Written as: {one_line(query.original.text)}"
+    if query.original.form in (Form.WITHIN, Form.RESPONSE):
+        comment += f"\n// {mark('query', query.own)}"
+    SubElement(element, "comment").text = comment
+    return element
 
 
 def _at(point: Point) -> dict[str, str]:
