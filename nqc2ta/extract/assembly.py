@@ -154,6 +154,7 @@ def _network(brick: Brick, world: Network, queries: Sequence[Query]) -> Network:
         tuple(dict.fromkeys((*world.functions, *functions))),
         ticks_per_unit=TICKS_PER_MS,
         pace=brick.scheduler.clock,
+        loosening=brick.plan.loosening,
         must_diverge=True,
         over_approximate=world.over_approximate,
     )

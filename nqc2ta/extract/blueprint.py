@@ -128,6 +128,9 @@ class Blueprint:
         self._taken = set(taken)
         self._suffixes: dict[str, count[int]] = {}
         self._tables: dict[tuple[int, ...], Variable] = {}
+        # See `Network.loosening`. Exports and --no-reduce never see it.
+        self.loosening = self.variable("loose") if reduce else None
+        self.loose = expr(self.loosening or 0)
 
     def name(self, wish: str) -> str:
         name = wish

@@ -22,7 +22,7 @@ from nqc2ta.extract.sensors import Sensor
 from nqc2ta.extract.sleep import Sleeper
 from nqc2ta.extract.sound import Speaker
 from nqc2ta.extract.terms import expr
-from nqc2ta.extract.timers import Timer
+from nqc2ta.extract.timers import TIMER_SOURCES, Timer
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
@@ -30,8 +30,6 @@ from nqc2ta.rcx.program import Operand
 # What can be read from the sources that have no model. Any not listed may give any 16-bit value.
 _UNMODELLED = {
     From.PROGRAM: range(5),
-    From.SENSOR_TYPE: range(5),
-    From.SENSOR_MODE: BYTE,
     From.WATCH: range(24 * 60),
     From.GLOBAL_OUTPUT_STATUS: BYTE,
     From.EVENT_STATE: range(6),
@@ -62,7 +60,7 @@ class Brick:
 
     def observables(self) -> set[Expr]:
         variables = (*self.ports.variables, *self.memory.variables.values(), *self.lines.values())
-        timers = (t.read(source) for t in self.timers for source in (From.TIMER, From.FAST_TIMER))
+        timers = (t.read(source) for t in self.timers for source in TIMER_SOURCES)
         return {*map(Ref, variables), Ref(self.message), *timers}
 
     def equip(self, observed: Mapping[Formula, Bands], assigned: Container[str]) -> None:
@@ -103,12 +101,14 @@ class Brick:
         if source in SENSOR_SOURCES:
             return self.sensors[number].read(node, operand)
         match source:
+            case From.SENSOR_TYPE | From.SENSOR_MODE:
+                return [self.sensors[number].read_setting(node, operand)]
             case From.CONSTANT:
                 value = expr(number)
             case From.VARIABLE | From.INDIRECT:
                 value = self.memory.read(node, operand)
             case From.TIMER | From.FAST_TIMER:
-                value = self.timers[number].read(source)
+                return self.timers[number].readings(source)
             case From.MESSAGE:
                 value = expr(self.message)
             case From.OUTPUT_STATUS:
@@ -128,7 +128,7 @@ class Brick:
         return _UNMODELLED.get(operand.source, WORD)
 
     def _observed_of(self, timer: Timer) -> dict[From, Bands]:
-        reads = {source: timer.read(source) for source in (From.TIMER, From.FAST_TIMER)}
+        reads = {source: timer.read(source) for source in TIMER_SOURCES}
         return {
             source: self.observed[each] for source, each in reads.items() if each in self.observed
         }

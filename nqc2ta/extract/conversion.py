@@ -15,6 +15,7 @@ FIRST_RAW_FALSE = 563
 CELSIUS_CONVERTED = range(-198, 696)  # raw 928 to 290
 CELSIUS_CLAMPED = range(-200, 701)
 OFF_THE_SCALE = 32767
+SLOPES = 32
 
 
 class Mode(IntEnum):
@@ -54,15 +55,19 @@ def quantity_at(flow: Flow, port: int) -> Quantity:
     return types.pop() if len(types) == 1 else Quantity.RAW
 
 
-def mode_set_by(node: Node) -> Mode:
-    """Setting the type also sets that type's own mode."""
+def mode_byte(node: Node) -> int:
+    """The mode and slope after a set-up. Setting the type also sets that type's own mode."""
     if node.opcode is Opcode.SET_SENSOR_TYPE:
-        return list(Quantity)[node.numbers[1]].mode
-    return Mode(node.numbers[1] >> 5)
+        return list(Quantity)[node.numbers[1]].mode * SLOPES
+    return node.numbers[1]
+
+
+def mode_set_by(node: Node) -> Mode:
+    return Mode(mode_byte(node) // SLOPES)
 
 
 def sets_slope(node: Node) -> bool:
-    return node.opcode is Opcode.SET_SENSOR_MODE and node.numbers[1] & 31 != 0
+    return node.opcode is Opcode.SET_SENSOR_MODE and mode_byte(node) % SLOPES != 0
 
 
 def percent(raw: Term) -> Expr:

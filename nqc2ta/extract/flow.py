@@ -125,7 +125,7 @@ def looping(nodes: Iterable[Node]) -> set[Node]:
 class _Place(NamedTuple):
     address: int
     subroutine: int | None = None
-    return_address: int = 0
+    return_to: _Place | None = None
 
 
 @dataclass(frozen=True)
@@ -137,6 +137,13 @@ class _Context:
     event_handler: _Place | None = None
     loss_handler: _Place | None = None
     held: int = 0
+
+
+def _return_at_end(routine: Routine) -> Instruction:
+    """Running off the end takes a slot, like the instruction that it amounts to."""
+    line, column = routine.span.end_line, routine.span.end_column
+    span = Span(routine.span.source, line, max(column - 1, 1), line, column)
+    return Instruction(routine.end, Opcode.RETURN, (), None, span)
 
 
 class _Explorer:
@@ -160,7 +167,7 @@ class _Explorer:
         return list(nodes.values())
 
     def _node(self, context: _Context) -> Node:
-        address, subroutine, _ = context.place
+        address, subroutine, return_to = context.place
         program = self.program
         routine = (
             program.tasks[self.task] if subroutine is None else program.subroutines[subroutine]
@@ -168,22 +175,15 @@ class _Explorer:
         if subroutine not in self.listings:
             self.listings[subroutine] = {each.address: each for each in routine.instructions}
         at_end = address == routine.end
-        instruction = (
-            self._ending(routine, subroutine) if at_end else self.listings[subroutine][address]
-        )
+        instruction = _return_at_end(routine) if at_end else self.listings[subroutine][address]
+        ends_task = instruction.opcode is Opcode.RETURN and return_to is None
+        if ends_task:
+            stop = Opcode.STOP_TASK, (constant(self.task),)
+            instruction = Instruction(address, *stop, None, instruction.span)
         opcode, operands = normal_form(instruction, program.target)
-        ends_task = at_end and subroutine is None
         return Node(
             self.task, instruction, opcode, operands, ends_task, context.loop_depth, context.held
         )
-
-    def _ending(self, routine: Routine, subroutine: int | None) -> Instruction:
-        """Running off the end takes a slot, like the instruction that it amounts to."""
-        line, column = routine.span.end_line, routine.span.end_column
-        span = Span(routine.span.source, line, max(column - 1, 1), line, column)
-        if subroutine is None:
-            return Instruction(routine.end, Opcode.STOP_TASK, (constant(self.task),), None, span)
-        return Instruction(routine.end, Opcode.RETURN, (), None, span)
 
     def _links(self, node: Node, context: _Context) -> Iterator[tuple[str, _Context]]:
         if context.event_handler:
@@ -205,29 +205,22 @@ class _Explorer:
             case Opcode.TEST | Opcode.DECREMENT_AND_JUMP:
                 yield from (("following", onward), ("target", jumped))
             case Opcode.PUSH_LOOP_COUNTER:
-                if context.loop_depth == LOOP_COUNTERS:
-                    raise error(
-                        node.span,
-                        f"this repeat may need more than the firmware's {LOOP_COUNTERS} counters",
-                        "a repeat that is left by break or goto keeps its counter; use a for loop",
-                    )
-                yield "following", replace(onward, loop_depth=context.loop_depth + 1)
+                # On a full stack the firmware overwrites the top counter.
+                depth = min(context.loop_depth + 1, LOOP_COUNTERS)
+                yield "following", replace(onward, loop_depth=depth)
             case Opcode.CHECK_LOOP_COUNTER:
                 if not context.loop_depth:
                     raise error(node.span, "this loop is entered without a loop counter")
                 yield "following", onward
                 yield "target", replace(jumped, loop_depth=context.loop_depth - 1)
             case Opcode.CALL:
-                if place.subroutine is not None:
-                    raise error(node.span, "a subroutine that calls another cannot be modelled")
                 if node.numbers[0] not in self.program.subroutines:
                     raise error(node.span, f"the program has no subroutine {node.numbers[0]}")
-                entry = _Place(0, node.numbers[0], node.instruction.next_address)
+                # A task has one return address, so a nested call loses the way back to the task.
+                entry = _Place(0, node.numbers[0], onward.place._replace(return_to=None))
                 yield "following", replace(context, place=entry)
-            case Opcode.RETURN:
-                if place.subroutine is None:
-                    raise error(node.span, "a return outside a subroutine cannot be modelled")
-                yield "following", replace(context, place=_Place(place.return_address))
+            case Opcode.RETURN if place.return_to:
+                yield "following", replace(context, place=place.return_to)
             case Opcode.MONITOR:
                 yield "following", replace(onward, event_handler=jumped.place)
             case Opcode.END_MONITOR:

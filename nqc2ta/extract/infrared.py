@@ -23,20 +23,18 @@ def add_receiver(
     before_run, idle = automaton.location("before_run"), automaton.location("idle")
     first, start = plan.any_value(bands, BYTE) if left_over else plan.pick([0])
     start += receive(plan.run)
-    if offered is None:
-        automaton.edge(before_run, idle, start + do(assign(message, first)))
-    else:
+    if offered:
         first = choose(op(offered, "==", NO_MESSAGE), first, offered)
-        start += do(assign(message, first), assign(offered, NO_MESSAGE))
-        automaton.edge(before_run, idle, start)
         _add_air(plan, automaton, idle, offered, message, on_arrival)
+    start += do(assign(message, first), *([assign(offered, NO_MESSAGE)] if offered else []))
     if free:
-        clock, after_one = plan.clock("since_message"), automaton.location("after_a_message")
+        clock, gap = plan.clock("since_message"), plan.firmware.ticks("infrared", "least_gap")
+        start += do(reset(clock, gap))
         value, choice = plan.any_value(bands, BYTE)
         arrive = choice + do(assign(message, value), reset(clock)) + on_arrival
-        gap = given(elapsed(clock, ">=", plan.firmware.ticks("infrared", "least_gap")))
-        automaton.edge(idle, after_one, arrive, "a message arrives", notable=True)
-        automaton.edge(after_one, after_one, gap + arrive, "a message arrives", notable=True)
+        due = given(elapsed(clock, ">=", gap))
+        automaton.edge(idle, idle, due + arrive, "a message arrives", notable=True)
+    automaton.edge(before_run, idle, start)
 
 
 def _add_air(

@@ -30,6 +30,29 @@ _REFUSED = {
     Opcode.SELECT_PROGRAM: "starting another program",
     Opcode.UPLOAD_DATALOG: "uploading the datalog",
 }
+_NEW_IN_2_0 = {
+    *_COUNTING,
+    Opcode.SET_SOURCE,
+    Opcode.DECREMENT_AND_JUMP,
+    Opcode.SET_PRIORITY,
+    Opcode.ACQUIRE,
+    Opcode.RELEASE,
+    Opcode.SET_GLOBAL_OUTPUT,
+    Opcode.SET_GLOBAL_DIRECTION,
+    Opcode.SET_MAX_POWER,
+    Opcode.SET_EVENT,
+    Opcode.CLEAR_ALL_EVENTS,
+    Opcode.CALIBRATE_EVENT,
+    Opcode.TRIGGER_EVENTS,
+    Opcode.MONITOR,
+    Opcode.END_MONITOR,
+    Opcode.PLAY_VARIABLE_TONE,
+    Opcode.MUTE_SOUND,
+    Opcode.UNMUTE_SOUND,
+    Opcode.CLEAR_SOUND,
+    Opcode.SET_USER_DISPLAY,
+    Opcode.SEND_SERIAL,
+}
 _NUMBERED_SOURCES = {
     **dict.fromkeys((*SENSOR_SOURCES, From.SENSOR_TYPE, From.SENSOR_MODE), ("sensor", PORTS)),
     From.TIMER: ("timer", TIMERS),
@@ -68,6 +91,9 @@ def normal_form(instruction: Instruction, target: Target) -> tuple[Opcode, tuple
     opcode, span = _NEAR.get(instruction.opcode, instruction.opcode), instruction.span
     if opcode in _REFUSED:
         raise error(span, f"{_REFUSED[opcode]} cannot be modelled")
+    new_source = any(each.source > From.MESSAGE for each in instruction.operands)
+    if target is Target.RCX and (opcode in _NEW_IN_2_0 or new_source):
+        raise error(span, "this instruction needs firmware 2.0")
     operands = tuple(_checked(operand, target, span) for operand in instruction.operands)
     if opcode in _NUMBERED_OPCODES:
         _check_number(operands[0].value, *_NUMBERED_OPCODES[opcode], span)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from checker.model.expressions import Block, Call, Expr, Function, Return, Variable
+from checker.model.expressions import Block, Call, Expr, Function, Return, Storage, Variable
 from nqc2ta.extract.arithmetic import BYTE, WORD
 from nqc2ta.extract.bands import joined
 from nqc2ta.extract.blueprint import FLAG, Blueprint, Effect, do
@@ -121,7 +121,7 @@ class Memory:
         def function(
             name: str, body: Callable[[Cell], Block], result: range | None, *more: Variable
         ) -> Function:
-            pointer = plan.local("pointer", slots)
+            pointer = Variable("pointer", slots[0], slots[-1], storage=Storage.LOCAL)
             return plan.function(name, (pointer, *more), dispatch(pointer, slots, body), result)
 
         value = plan.local("value", WORD)

@@ -1,28 +1,19 @@
-"""Motor commands, their way to the pins, and the brake before a reversal."""
+"""Motor commands: what they store, and what that makes the outputs drive."""
 
-from collections.abc import Callable, Container, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
 from enum import Enum
 
 from checker.model.expressions import Expr, Ref, Variable
 from checker.model.walk import Node as Formula
-from nqc2ta.extract.blueprint import NOTHING, Blueprint, Effect, do, given, receive, send
+from nqc2ta.extract.blueprint import NOTHING, Blueprint, Effect, do, given, receive
 from nqc2ta.extract.flow import Flow, Node
 from nqc2ta.extract.instructions import PORTS
+from nqc2ta.extract.pins import Pin, WayToPins
 from nqc2ta.extract.ports import DRIVE_WORDS, FORWARD, FULL_POWER, OFF, OUTPUT_NAMES, REVERSE, Ports
-from nqc2ta.extract.terms import (
-    Term,
-    any_of,
-    assign,
-    choose,
-    clamp,
-    elapsed,
-    no,
-    op,
-    reset,
-)
+from nqc2ta.extract.terms import Term, any_of, assign, choose, clamp, no, op
 from nqc2ta.rcx.opcodes import TASK_SLOTS, Direction, Opcode, OutputMode
 from nqc2ta.rcx.opcodes import OperandSource as From
+from nqc2ta.rcx.program import Operand
 
 POWERS = range(FULL_POWER + 1)
 ALL_OUTPUTS = 7
@@ -72,16 +63,6 @@ def _changes(setting: Setting, value: Term, old: Settings) -> Settings:
     return {setting: choose(toggles, op(1, "-", old[setting]), op(value, ">=", Direction.FORWARD))}
 
 
-@dataclass(frozen=True)
-class _Pin:
-    """`promised` is what `visible` will be once the commands on their way have arrived."""
-
-    port: int
-    visible: Variable
-    promised: Variable
-    wanted: Callable[[Settings], Expr]
-
-
 class Motors:
     """Only what the world or a query looks at reaches the pins."""
 
@@ -90,30 +71,25 @@ class Motors:
     ) -> None:
         self._plan, self._flow = plan, flow
         self._commands = flow.having(*MOTOR_COMMANDS)
-        self._pins: list[_Pin] = []
+        self._pins: list[Pin] = []
         self._settings: list[dict[Setting, Term]] = []
         for port, name in enumerate(OUTPUT_NAMES):
             plan.show(ports.drives[port], name, DRIVE_WORDS)
             plan.show(ports.powers[port], f"{name}.power")
-            for visible, wanted in ((ports.drives[port], _drive), (ports.powers[port], _power)):
+            for visible, is_power in ((ports.drives[port], False), (ports.powers[port], True)):
                 if Ref(visible) in observed or not plan.reduce:
                     values = range(visible.low, visible.high + 1)
                     promised = plan.variable(f"{visible.name}_next", values, *visible.initial)
-                    self._pins.append(_Pin(port, visible, promised, wanted))
+                    self._pins.append(Pin(port, is_power, visible, promised))
             self._settings.append({each: self._setting(each, port) for each in Setting})
-        self._sent = plan.channel("motor_command", broadcast=True)
-        self._reversed = plan.channel("motor_reversal", broadcast=True)
         self._reversible = self._find_reversible()
         self._brakes = plan.firmware.window("motors", "reversal_brake").most > 0 and any(
-            pin.wanted is _drive and self._reversible >> pin.port & 1 for pin in self._pins
+            not pin.is_power and self._reversible >> pin.port & 1 for pin in self._pins
         )
-        self._queued = plan.variable("motor_commands_queued", range(self._stages() + 1))
+        self._way = WayToPins(plan, self._pins, self._stages(), brakes=self._brakes)
         self._add_leftovers()
-        if self._pins:
-            plan.assume("the motors stand still when Run is pressed")
-            self._add_stages()
         if self._brakes:
-            self._add_brake()
+            self._way.add_brake({pin: self._wanted(pin, self._settings) for pin in self._pins})
 
     def needs_power(self, node: Node) -> bool:
         setting = MOTOR_COMMANDS[node.opcode]
@@ -123,25 +99,26 @@ class Motors:
         setting, after, stores = MOTOR_COMMANDS[node.opcode], list(self._settings), NOTHING
         for port in self._kept(node, setting):
             old = self._settings[port]
-            after[port] = old | dict(changes := _changes(setting, value, old))
+            changes = _changes(setting, value, old)
+            after[port] = {**old, **changes}
             for each, new in changes.items():
                 if isinstance(variable := old[each], Variable):
                     stores += do(assign(variable, new))
         promises, reversals = {}, []
         for pin in self._pins:
-            wanted = pin.wanted(after[pin.port])
-            if pin.wanted is _drive and self._brakes and self._may_reverse(node, pin.port):
+            wanted = self._wanted(pin, after)
+            if not pin.is_power and self._brakes and self._may_reverse(node, pin.port):
                 reversals.append(op(op(wanted, "+", pin.promised), "==", FORWARD + REVERSE))
                 wanted = choose(reversals[-1], OFF, wanted)
             # Any command ends the brake of any motor.
             if self._brakes or after[pin.port] is not self._settings[pin.port]:
-                promises[pin.promised] = wanted
-        changed = any_of(*(op(promised, "!=", wanted) for promised, wanted in promises.items()))
-        reverses, dispatch = any_of(*reversals), self._dispatch(promises) + stores
+                promises[pin] = wanted
+        changed = any_of(*(op(pin.promised, "!=", wanted) for pin, wanted in promises.items()))
+        reverses = any_of(*reversals)
         return [
             given(no(changed)) + stores,
-            given(changed, no(reverses)) + send(self._sent) + dispatch,
-            given(reverses) + send(self._reversed) + dispatch,
+            given(changed, no(reverses)) + self._way.dispatch(promises) + stores,
+            given(reverses) + self._way.dispatch(promises, reverses=True) + stores,
         ]
 
     def status(self, port: int) -> Expr:
@@ -150,14 +127,15 @@ class Motors:
         mode, direction = op(settings[Setting.MODE], "*", 64), op(settings[Setting.FORWARD], "*", 8)
         return op(op(op(mode, "+", direction), "+", settings[Setting.POWER]), "+", port * 16)
 
+    @staticmethod
+    def _wanted(pin: Pin, settings: Sequence[Settings]) -> Expr:
+        return (_power if pin.is_power else _drive)(settings[pin.port])
+
     def _setting(self, setting: Setting, port: int) -> Term:
         """A variable if it can change and matters, or else its default."""
-        shown_by = _power if setting in POWER_SETTINGS else _drive
-        matters = any(pin.port == port and pin.wanted is shown_by for pin in self._pins) or any(
-            (each.source, each.value) == (From.OUTPUT_STATUS, port)
-            for node in self._flow.nodes
-            for each in node.operands
-        )
+        shown = (port, setting in POWER_SETTINGS) in ((p.port, p.is_power) for p in self._pins)
+        status = Operand(From.OUTPUT_STATUS, port)
+        matters = shown or any(status in node.operands for node in self._flow.nodes)
         is_global = setting in (Setting.ENABLED, Setting.UNINVERTED, Setting.MAX_POWER)
         if not matters or (is_global and not self._flow.having(setting.opcode)):
             return setting.default
@@ -186,10 +164,6 @@ class Motors:
             (Opcode.SET_DIRECTION, (ALL_OUTPUTS, Direction.FORWARD)),
         ]
 
-    def _dispatch(self, promises: Mapping[Variable, Expr]) -> Effect:
-        updates = (assign(promised, wanted) for promised, wanted in promises.items())
-        return do(*updates, assign(self._queued, op(self._queued, "+", 1)))
-
     def _stages(self) -> int:
         """How many commands can be on their way at once. A task gives at most one a round."""
         firmware = self._plan.firmware
@@ -214,48 +188,8 @@ class Motors:
                     value, choice = self._plan.pick(setting.values)
                     effect += choice + do(assign(variable, value))
         for pin in self._pins:
-            wanted = pin.wanted(self._settings[pin.port])
+            wanted = self._wanted(pin, self._settings)
             effect += do(assign(pin.promised, wanted), assign(pin.visible, wanted))
         automaton = self._plan.automaton("Motor_leftovers", "motor")
         before_run, running = automaton.location("before_run"), automaton.location("running")
         automaton.edge(before_run, running, receive(self._plan.run) + effect)
-
-    def _add_stages(self) -> None:
-        """A ring of stages, each with a clock of its own, so that no command overtakes another."""
-        plan, queued, stages = self._plan, self._queued, self._queued.high
-        least, most = plan.firmware.delay("motors")
-        oldest = plan.variable("oldest_motor_command", range(stages))
-        for stage in range(stages):
-            clock = plan.clock(f"motor_delay{stage}")
-            automaton = plan.automaton(f"Motor_command{stage}", "motor")
-            free = automaton.location("free")
-            under_way = automaton.location("under_way", elapsed(clock, "<=", most))
-            take, apply = do(reset(clock)), NOTHING
-            for pin in self._pins:
-                held = plan.variable(f"{pin.visible.name}_held{stage}", range(pin.visible.high + 1))
-                take += do(assign(held, pin.promised))
-                apply += do(assign(pin.visible, held), assign(held, 0))
-            is_next = given(op(op(op(oldest, "+", queued), "%", stages), "==", stage))
-            for channel in (self._sent, self._reversed)[: 1 + self._brakes]:
-                automaton.edge(free, under_way, is_next + receive(channel) + take)
-            due = given(op(oldest, "==", stage), elapsed(clock, ">=", least))
-            leave = do(
-                assign(queued, op(queued, "-", 1)),
-                assign(oldest, choose(queued, (stage + 1) % stages, 0)),
-            )
-            automaton.edge(under_way, free, due + apply + leave)
-
-    def _add_brake(self) -> None:
-        plan = self._plan
-        least, most = plan.firmware.window("motors", "reversal_brake")
-        clock = plan.clock("brake_time")
-        automaton = plan.automaton("Reversal_brake", "motor")
-        idle = automaton.location("idle")
-        braking = automaton.location("braking", elapsed(clock, "<=", most))
-        for source in (idle, braking):
-            start = receive(self._reversed) + do(reset(clock))
-            automaton.edge(source, braking, start, "brakes before it reverses")
-        automaton.edge(braking, idle, receive(self._sent))
-        promises = {pin.promised: pin.wanted(self._settings[pin.port]) for pin in self._pins}
-        over = given(elapsed(clock, ">=", least)) + send(self._sent) + self._dispatch(promises)
-        automaton.edge(braking, idle, over, "the brake before the reversal ends", notable=True)

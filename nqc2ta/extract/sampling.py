@@ -11,7 +11,6 @@ from nqc2ta.extract.blueprint import NOTHING, Blueprint, Effect, do, given, rece
 from nqc2ta.extract.conversion import RAW, Mode, Quantity
 from nqc2ta.extract.terms import (
     Term,
-    all_of,
     any_of,
     assign,
     by_band,
@@ -50,7 +49,6 @@ class Sampler:
         name, modes = physical.name, set(usage.modes)
         self._sample = plan.variable(f"{name}_sample", quantity.values)
         self._count = plan.variable(f"{name}_count", WORD)
-        self._count_unknown = plan.variable(f"{name}_count_unknown", initial=int(not plan.fresh))
         self._blank = plan.variable(f"{name}_blank")
         self._counts_edges = not modes.isdisjoint(EDGE_MODES)
         self._counts_steps = Mode.ROTATION in modes and quantity is Quantity.ROTATION
@@ -78,25 +76,15 @@ class Sampler:
             return expr(self._count)
         return {Mode.RAW: expr(self._raw), Mode.BOOLEAN: expr(self.boolean)}.get(mode)
 
-    def is_arbitrary(self, mode: Mode) -> Expr | None:
-        """For a count: that it is still the previous run's."""
-        return expr(self._count_unknown) if self._counts_in(mode) and not self._plan.fresh else None
-
     def unless_blank(self, value: Expr) -> Expr:
         return choose(self._blank, 0, value) if self._may_blank else value
 
-    def set_up(self) -> list[Effect]:
-        """Whether setting a type or mode clears the count has not been probed: it may."""
-        if not (self._counts_edges or self._counts_steps):
-            return [NOTHING]
-        return [NOTHING, given(op(self._count, "!=", 0)) + do(assign(self._count, 0))]
+    def clear_count(self) -> Effect:
+        return do(assign(self._count, 0)) if self._counts_edges or self._counts_steps else NOTHING
 
     def clear(self) -> Effect:
         """A reading that is no count is 0 until the next sample."""
-        effect = do(assign(self._blank, 1)) if self._may_blank else NOTHING
-        if self._counts_edges or self._counts_steps:
-            effect += do(assign(self._count, 0), assign(self._count_unknown, 0))
-        return effect
+        return self.clear_count() + (do(assign(self._blank, 1)) if self._may_blank else NOTHING)
 
     def _counts_in(self, mode: Mode) -> bool:
         return mode in EDGE_MODES or (mode is Mode.ROTATION and self._counts_steps)
@@ -152,7 +140,7 @@ class Sampler:
         if not self._counts_steps:
             return [NOTHING]
         steps = wrap(op(value, "-", self._sample))
-        counting = all_of(op(self._mode, "==", Mode.ROTATION), no(self._count_unknown))
+        counting = op(self._mode, "==", Mode.ROTATION)
 
         def add(amount: Term) -> Effect:
             return do(when(counting, assign(self._count, wrap(op(self._count, "+", amount)))))
@@ -207,7 +195,7 @@ class Sampler:
         automaton.edge(ready, unused, given(no(in_use)) + plan.at_once + do(assign(level, 0)))
         counted = any_of(op(self._mode, "==", Mode.EDGE), no(self.boolean))
         edge = given(in_use, op(self.boolean, "!=", level)) + plan.at_once
-        step = when(all_of(counted, no(self._count_unknown)), assign(count, self._one_more()))
+        step = when(counted, assign(count, self._one_more()))
         update = do(assign(level, self.boolean), step, reset(clock))
         automaton.edge(ready, blind, edge + update, f"sees an edge on {name}", notable=True)
 

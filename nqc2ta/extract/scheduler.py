@@ -1,10 +1,22 @@
 """The round robin: whose slot is next, and how long it takes until its bytecode is fetched."""
 
-from checker.model.expressions import Block, Call, Expr, Function, Variable
-from nqc2ta.extract.blueprint import Blueprint, Effect, do, given, send
+from checker.model.expressions import Block, Call, Expr, Function
+from nqc2ta.extract.blueprint import Blueprint, Effect, do, given, receive, send
 from nqc2ta.extract.firmware import SENSOR_SET_UP, Window
 from nqc2ta.extract.flow import Flow, Node
-from nqc2ta.extract.terms import Term, all_of, any_of, assign, elapsed, expr, op, reset, when
+from nqc2ta.extract.terms import (
+    Term,
+    all_of,
+    any_of,
+    assign,
+    choose,
+    elapsed,
+    expr,
+    no,
+    op,
+    reset,
+    when,
+)
 from nqc2ta.rcx.opcodes import TASK_SLOTS, Opcode
 
 EVENT_CHECK = -1  # comes just before slot 0, in programs that monitor events
@@ -24,13 +36,16 @@ class Scheduler:
         }
         self._slots = [EVENT_CHECK] * bool(flow.having(Opcode.MONITOR)) + list(flow.tasks)
         self._round = firmware.empty_slots(TASK_SLOTS)
+        costs = [firmware.cost(node.instruction) for node in flow.nodes]
         self._longest = firmware.irregular.most + max(
             firmware.window("set_up", "stall").most,
-            self._round.most + max(firmware.cost(node.instruction).most for node in flow.nodes),
+            self._round.most + max(cost.most for cost in costs),
         )
         self._turn = plan.variable("whose_slot", range(EVENT_CHECK, NOBODY + 1), NOBODY)
         self._soonest = plan.variable("soonest", range(self._longest + 1))
         self._latest = plan.variable("latest", range(self._longest + 1))
+        ordinary = (cost.most for cost in costs if cost.most < self._round.most)
+        self._costliest = max(ordinary, default=0)
         self._hand_over = {slot: self._hand_over_from(slot) for slot in self._slots}
         self._add_pacer()
         if firmware.irregular.most:
@@ -40,7 +55,8 @@ class Scheduler:
         return given(op(self._turn, "==", slot), elapsed(self.clock, ">=", self._soonest))
 
     def pass_on(self, slot: int, cost: Window) -> Effect:
-        return do(Call(self._hand_over[slot], tuple(map(expr, cost))), reset(self.clock))
+        alike = Window(0, max(cost.most, self._costliest))
+        return do(Call(self._hand_over[slot], self._window(cost, alike)), reset(self.clock))
 
     def after(self, node: Node) -> Effect:
         """Ends the slot in which the node ran."""
@@ -52,7 +68,20 @@ class Scheduler:
         slot, choice = self._plan.pick(self._slots)
         runs = any_of(*(all_of(op(slot, "==", each), self._runs(each)) for each in self._slots))
         stall = firmware.window("set_up", "stall")
-        return choice + given(runs) + do(*self._next(slot, *stall), reset(self.clock))
+        return (
+            choice
+            + given(runs)
+            + do(*self._next(slot, *self._window(stall, stall)), reset(self.clock))
+        )
+
+    def _window(self, exact: Window, wide: Window) -> tuple[Expr, Expr]:
+        """In the loose model every slot is irregular, and `wide` makes most of them alike."""
+        plan = self._plan
+        shorter, longer = plan.firmware.irregular
+        return (
+            choose(plan.loose, wide.least - shorter, exact.least),
+            choose(plan.loose, wide.most + longer, exact.most),
+        )
 
     def _runs(self, slot: int) -> Expr:
         return expr(self.running.get(slot, True))
@@ -60,20 +89,20 @@ class Scheduler:
     def _next(self, slot: Term, soonest: Term, latest: Term) -> Block:
         return (
             assign(self._turn, slot),
-            assign(self._soonest, soonest),
-            assign(self._latest, latest),
+            # Some time always passes, so that devices settle before the next instruction.
+            assign(self._soonest, op(soonest, "max", 1)),
+            assign(self._latest, op(latest, "max", 1)),
         )
 
     def _hand_over_from(self, slot: int) -> Function:
         plan = self._plan
-        cost: list[Variable] = [plan.local(n, range(self._longest + 1)) for n in ("least", "most")]
+        cost = [plan.local(n, range(-self._longest, self._longest + 1)) for n in ("least", "most")]
         position = self._slots.index(slot) + 1
         body = self._next(NOBODY, *self._round)
         for other in reversed(self._slots[position:] + self._slots[:position]):
             distance = max(other, 0) - max(slot, 0) + TASK_SLOTS * (other <= slot)
             least, most = plan.firmware.empty_slots(distance)
-            # Some time always passes, so that devices settle before the next instruction.
-            soonest, latest = op(cost[0], "+", max(least, 1)), op(cost[1], "+", max(most, 1))
+            soonest, latest = op(cost[0], "+", least), op(cost[1], "+", most)
             body = (when(self._runs(other), *self._next(other, soonest, latest), otherwise=body),)
         name = "event_check" if slot == EVENT_CHECK else f"slot_{slot}"
         return plan.function(f"end_{name}", cost, body)
@@ -84,7 +113,8 @@ class Scheduler:
         # One tick lets the world do all that it does at time 0.
         starting = pacer.location("starting", elapsed(clock, "<=", 1))
         running = pacer.location("running", elapsed(clock, "<=", self._latest))
-        first = self._next(0, *plan.firmware.window("scheduler", "first_fetch"))
+        fetch = plan.firmware.window("scheduler", "first_fetch")
+        first = self._next(0, *self._window(fetch, fetch))
         start = given(elapsed(clock, ">=", 1)) + send(plan.run) + do(*first, reset(clock))
         pacer.edge(starting, running, start, "the program starts")
         pacer.edge(running, running, self.slot(NOBODY) + do(reset(clock)), "no task runs")
@@ -96,13 +126,13 @@ class Scheduler:
         shorter, longer = plan.firmware.irregular
         clock = plan.clock("since_irregular")
         automaton = plan.automaton("Irregular_slot", "firmware")
-        first, later = automaton.location("first"), automaton.location("later")
-        stretch = given(op(self._turn, "!=", NOBODY)) + do(
+        before_run, running = automaton.location("before_run"), automaton.location("running")
+        stretch = given(no(plan.loose), op(self._turn, "!=", NOBODY)) + do(
             assign(self._soonest, op(op(self._soonest, "-", shorter), "max", 1)),
             assign(self._latest, op(op(self._latest, "+", longer), "min", self._longest)),
             reset(clock),
         )
-        due = given(elapsed(clock, ">=", plan.firmware.ticks("tolerance", "irregular_period")))
-        action = "other firmware work may shift the next instruction"
-        automaton.edge(first, later, stretch, action)
-        automaton.edge(later, later, due + stretch, action)
+        period = plan.firmware.ticks("tolerance", "irregular_period")
+        automaton.edge(before_run, running, receive(plan.run) + do(reset(clock, period)))
+        due = given(elapsed(clock, ">=", period))
+        automaton.edge(running, running, due + stretch, "other work may shift the next instruction")

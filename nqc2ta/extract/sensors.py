@@ -1,9 +1,17 @@
 """A sensor port as the program sees it: its mode, and what each read gives."""
 
-from nqc2ta.extract.arithmetic import WORD
+from nqc2ta.extract.arithmetic import BYTE, WORD
 from nqc2ta.extract.bands import ONE_BAND, Bands, joined
 from nqc2ta.extract.blueprint import NOTHING, Blueprint, Effect, Reading, do, given
-from nqc2ta.extract.conversion import Mode, mode_set_by, readings, sets_slope, types_given
+from nqc2ta.extract.conversion import (
+    Mode,
+    Quantity,
+    mode_byte,
+    mode_set_by,
+    readings,
+    sets_slope,
+    types_given,
+)
 from nqc2ta.extract.dataflow import Dataflow
 from nqc2ta.extract.flow import Node
 from nqc2ta.extract.instructions import SENSOR_SOURCES
@@ -66,19 +74,22 @@ class Sensor:
             value, effect = self._read_in(mode, self._reads[read])
             in_mode = given(op(self._mode, "==", mode)) if len(modes) > 1 else NOTHING
             found.append(Reading(value, in_mode + effect))
-            if self.sampler and (arbitrary := self.sampler.is_arbitrary(mode)) is not None:
-                found[-1] = Reading(value, in_mode + given(op(arbitrary, "==", 0)) + effect)
-                value, choice = self._plan.any_value(self._reads[read], WORD)
-                found.append(Reading(value, in_mode + given(arbitrary) + choice))
         if self.sampler and operand.source is From.SENSOR_VALUE:
             return [Reading(self.sampler.unless_blank(value), effect) for value, effect in found]
         return found
 
-    def set_up(self, node: Node) -> list[Effect]:
-        if not self._wanted:
-            return [NOTHING]
-        new_mode = do(assign(self._mode, mode_set_by(node)))
-        return [new_mode + each for each in (self.sampler.set_up() if self.sampler else [NOTHING])]
+    def read_setting(self, node: Node, operand: Operand) -> Reading:
+        """SensorType or SensorMode: any that the program can have set by then."""
+        is_type = operand.source is From.SENSOR_TYPE
+        writers = self._data.reaching(node, operand)
+        values = {each.numbers[1] if is_type else mode_byte(each) for each in writers}
+        if self._data.may_be_unset(node, operand):
+            values.update([0] if self._plan.fresh else range(len(Quantity)) if is_type else BYTE)
+        return self._plan.pick(sorted(values))
+
+    def set_up(self, node: Node) -> Effect:
+        new_mode = do(assign(self._mode, mode_set_by(node))) if self._wanted else NOTHING
+        return new_mode + (self.sampler.clear_count() if self.sampler else NOTHING)
 
     def clear(self) -> Effect:
         return self.sampler.clear() if self.sampler else NOTHING

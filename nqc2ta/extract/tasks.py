@@ -10,7 +10,7 @@ from nqc2ta.extract.blueprint import NOTHING, Automaton, Effect, do, given, rece
 from nqc2ta.extract.brick import Brick
 from nqc2ta.extract.extraction import Actor
 from nqc2ta.extract.firmware import SENSOR_SET_UP
-from nqc2ta.extract.flow import Node
+from nqc2ta.extract.flow import LOOP_COUNTERS, Node
 from nqc2ta.extract.instructions import MESSAGE, SENSOR_SOURCES
 from nqc2ta.extract.motors import MOTOR_COMMANDS
 from nqc2ta.extract.sound import SOUND_COMMANDS
@@ -154,14 +154,14 @@ class Tasks:
         if opcode in MOTOR_COMMANDS:
             return brick.motors.command(node, values[0] if values else 0)
         if opcode in SENSOR_SET_UP:
-            return brick.sensors[node.numbers[0]].set_up(node)
+            return [brick.sensors[node.numbers[0]].set_up(node)]
         if opcode in SOUND_COMMANDS and brick.speaker:
             return [brick.speaker.command(node)]
         match opcode:
             case Opcode.WAIT:
                 return brick.sleepers[task].wait(node, values[0])
             case Opcode.PUSH_LOOP_COUNTER:
-                counter = brick.memory.loop_counters[task][node.loop_depth]
+                counter = brick.memory.loop_counters[task][min(node.loop_depth, LOOP_COUNTERS - 1)]
                 return [do(assign(counter, op(values[0], "&", BYTE[-1])))]
             case Opcode.SET_SOURCE if values and node.operands[0] == MESSAGE:
                 return [do(assign(brick.message, values[0]))]

@@ -78,8 +78,8 @@ def when(condition: Term, *then: Statement, otherwise: Block = ()) -> If:
     return If(expr(condition), then, otherwise)
 
 
-def reset(clock: Clock) -> Reset:
-    return Reset(ClockRef(clock))
+def reset(clock: Clock, value: Term = 0) -> Reset:
+    return Reset(ClockRef(clock), expr(value))
 
 
 def elapsed(clock: Clock, symbol: str, bound: Term) -> Expr:
