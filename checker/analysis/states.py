@@ -11,17 +11,24 @@ from checker.engine.budget import LimitReached
 from checker.engine.kernels.dbm import MAX_CONSTANT
 from checker.engine.problem import Goal, Problem
 from checker.model.build import clock_comparison, conjunction, negation
-from checker.model.expressions import Clock, ClockRef, Const
+from checker.model.expressions import Clock, ClockBound, ClockRef, Const
+from checker.model.network import Network
 from checker.model.queries import Form, Query
+from checker.model.ranges import interval
 from checker.model.results import Result
+from checker.model.walk import process_parts, walk
 
 FORMS = (Form.POSSIBLY, Form.INVARIANTLY, Form.SUP, Form.INF)
 _FIRST_CEILING = 4096  # units
 _HIGHEST_CEILING = MAX_CONSTANT - 1
 
 
-def first_ceiling(ticks_per_unit: int) -> int:
-    return min(_FIRST_CEILING * ticks_per_unit, _HIGHEST_CEILING)
+def first_ceiling(network: Network) -> int:
+    """Low enough to give up soon on a clock that grows for ever, and high enough for most."""
+    formulas = (part for process in network.processes for part in process_parts(process))
+    bounds = (node.bound for node in walk(*formulas) if isinstance(node, ClockBound))
+    largest = max((abs(end) for bound in bounds for end in interval(bound, {})), default=0)
+    return min(2 * largest + 1, _FIRST_CEILING * network.ticks_per_unit, _HIGHEST_CEILING)
 
 
 def raised(goal: Goal) -> Goal:
@@ -31,7 +38,7 @@ def raised(goal: Goal) -> Goal:
 
 
 def answer_states(solver: Solver, queries: Sequence[Query]) -> Iterator[Result]:
-    goals = {query: _goals(query, solver.network.ticks_per_unit) for query in queries}
+    goals = {query: _goals(query, solver.network) for query in queries}
     asked_by = {goal: query for query in queries for goal in goals[query]}
     problem = Problem(solver.network, tuple(asked_by))
     outcomes: dict[Goal, Outcome] = {}
@@ -50,14 +57,14 @@ def answer_states(solver: Solver, queries: Sequence[Query]) -> Iterator[Result]:
             yield Result(query, True, solver.stats, values=values)
 
 
-def _goals(query: Query, ticks_per_unit: int) -> list[Goal]:
+def _goals(query: Query, network: Network) -> list[Goal]:
     match query.form:
         case Form.POSSIBLY:
             return [Goal(query.condition, query.span)]
         case Form.INVARIANTLY:
             return [Goal(negation(query.condition), query.span)]
     minimise = query.form is Form.INF
-    ceiling = MAX_CONSTANT if minimise else first_ceiling(ticks_per_unit)
+    ceiling = MAX_CONSTANT if minimise else first_ceiling(network)
     return [Goal(query.condition, query.span, each, minimise, ceiling) for each in query.measures]
 
 

@@ -36,7 +36,7 @@ def answer_deadline(solver: Solver, query: Query) -> Result:
         raise error(query.span, f"the deadline is above the largest, {MAX_CONSTANT // unit}")
     waits = observe_waits(solver.network, query.condition, query.reply, query.span)
     has_deadline = query.form is Form.WITHIN
-    ceiling = query.deadline if has_deadline else first_ceiling(unit)
+    ceiling = query.deadline if has_deadline else first_ceiling(solver.network)
     worst = Goal(WAITING, query.span, waits.clock, ceiling=ceiling)
     outcomes = _time_waits(solver, waits.problem, worst, has_deadline)
     if outcomes[0].found and outcomes[0].value is None:

@@ -38,7 +38,7 @@ def confirm(path: Path, problem: Problem, find: Finder, budget: Budget) -> tuple
     events = np.flatnonzero(outline.steps["signature"])
     if problem.network.loosening:
         exact = {problem.network.loosening: (0, 0)}
-        leads = [outline.edges(step, step + 1)[0][1] for step in events]
+        leads = [outline.edges(step, step + 1)[0][1] for step in events.tolist()]
         events = events[np.array([may_hold(edge.guard, exact) for edge in leads], bool)]
     times = outline.middle_times(_SLACK * unit)
     compiled = Compiled(replace(problem, script_length=len(events) + 1))

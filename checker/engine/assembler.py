@@ -101,6 +101,11 @@ class Assembler:
         code["a"][jumps] = np.array(self._labels)[code["a"][jumps]]
         return code
 
+    def function_at(self, instruction: int) -> ex.Function | None:
+        """Functions come after all else in the code."""
+        starts = {self._labels[label]: each for each, (label, _, _) in self._entries.items()}
+        return starts.get(max((start for start in starts if start <= instruction), default=0))
+
     def _program(self, key: object, span: Span, body: Callable[[], None]) -> int:
         start = self._programs.setdefault((key, span.source.name, span.line), len(self._code))
         if start == len(self._code):

@@ -10,9 +10,14 @@ from checker.source import Diagnostic
 
 
 def describe_fault(compiled: Compiled, work: Work) -> Diagnostic:
-    span = compiled.assembler.spans[work.fault_at]
+    span, message = compiled.assembler.spans[work.fault_at], _message(compiled, work)
     assert span is not None
-    return Diagnostic(span, _message(compiled, work))
+    function = compiled.assembler.function_at(work.fault_at)
+    if function is None:
+        return Diagnostic(span, message)
+    if not span.source.text and compiled.edges:  # a generated function has no line to show
+        return Diagnostic(compiled.edges[work.last_edge][1].span, message)
+    return Diagnostic(span, f"{message}, in the function '{function.name}'")
 
 
 def _message(compiled: Compiled, work: Work) -> str:

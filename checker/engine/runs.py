@@ -7,7 +7,8 @@ import numpy as np
 
 from checker.engine import workspace
 from checker.engine.kernels import layout
-from checker.engine.kernels.paths import FINENESS, STEP, Walk, push_later, replay
+from checker.engine.kernels.paths import FINENESS, Walk, push_later, replay
+from checker.engine.kernels.store import Store
 from checker.engine.kernels.struct import Array
 from checker.engine.tables import Compiled
 from checker.model.network import Edge, Process
@@ -20,22 +21,14 @@ class Path:
     """Step 0 leads into the initial state. From `loop_start` on, the steps may repeat for ever."""
 
     compiled: Compiled
+    store: Store
     steps: Array
-    keys: Array
     last_bounds: Array
     loop_start: int | None = None
 
     @property
     def is_folded(self) -> bool:
         return bool(self.steps["widened"].any())
-
-
-def new_path(
-    compiled: Compiled, moves: Array, keys: Array, widened: Array, last: Array | None
-) -> Path:
-    steps = np.zeros(len(moves), STEP)
-    steps["move"], steps["widened"] = moves, widened
-    return Path(compiled, steps, keys, np.zeros(0, layout.BOUND) if last is None else last)
 
 
 class Run:
@@ -45,26 +38,26 @@ class Run:
         """Unless `folded`, every state is taken to last no longer than its invariant allows."""
         self.compiled = path.compiled
         walk = self._walk = Walk()
-        walk.steps, walk.keys, walk.last_bounds = path.steps.copy(), path.keys, path.last_bounds
+        walk.steps, walk.last_bounds = path.steps.copy(), path.last_bounds
         walk.steps["widened"] &= folded
         walk.reset_point = np.zeros(self.compiled.memory.clock_count)
         walk.reset_value = np.zeros(self.compiled.memory.clock_count)
-        self._replay()
+        self._replay(path.store)
         self.steps = walk.steps
         self._links = walk.links[: walk.link_count]
         self._earliest = np.zeros(2 * len(self.steps) + 1, np.int64)
         self.feasible = self._solve(self._links, self._earliest)
         self._parts = 10 ** len(str((self._earliest % FINENESS).max()))
 
-    def _replay(self) -> None:
+    def _replay(self, store: Store) -> None:
         walk, work = self._walk, workspace.new_work(self.compiled)
+        frame = workspace.new_frame(self.compiled)
         room = 2 * len(walk.steps) + 64
         while True:
             for name, share in (("taken", 1), ("changes", 2), ("links", 4)):
                 walk.enlarge(name, share * room)
-            work.source_key = self.compiled.initial_key.copy()
             try:
-                followed = replay(self.compiled.tables, work, walk)
+                followed = replay(self.compiled.tables, work, store, frame, walk)
                 break
             except layout.OutOfRoom:
                 workspace.grow_work(work, self.compiled.tables)

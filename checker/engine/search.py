@@ -12,10 +12,10 @@ from checker.engine.kernels import dbm, layout
 from checker.engine.kernels import store as stored
 from checker.engine.kernels.explore import explore
 from checker.engine.kernels.layout import NONE
-from checker.engine.kernels.paths import ancestry
+from checker.engine.kernels.paths import STEP, ancestry
 from checker.engine.kernels.struct import Array
 from checker.engine.problem import Goal
-from checker.engine.runs import Path, new_path
+from checker.engine.runs import Path
 from checker.engine.tables import Compiled
 from checker.model.expressions import ClockRef
 from checker.model.results import Stats
@@ -147,13 +147,16 @@ class Search:
     def path(self, node: int, arcs: Array | None = None, last: Array | None = None) -> Path:
         """From the start to a node, and on along some recorded arcs."""
         chain = np.empty(self.store.node_count, np.int32)
-        nodes = self.store.nodes[chain[: ancestry(self.store, node, chain)][::-1]]
-        moves = nodes["move"]
+        nodes = chain[: ancestry(self.store, node, chain)][::-1]
+        moves = self.store.nodes["move"][nodes]
         if arcs is not None:
-            nodes = np.concatenate([nodes, self.store.nodes[arcs["target"]]])
-            moves = np.concatenate([moves, arcs["move"]])
-        widened = nodes["flags"] & stored.WIDENED != 0
-        return new_path(self.compiled, moves, self.store.keys[nodes["state"]], widened, last)
+            nodes, moves = np.append(nodes, arcs["target"]), np.append(moves, arcs["move"])
+        steps = np.zeros(len(nodes), STEP)
+        steps["node"], steps["move"] = nodes, moves
+        steps["widened"] = self.store.nodes["flags"][nodes] & stored.WIDENED != 0
+        return Path(
+            self.compiled, self.store, steps, np.zeros(0, layout.BOUND) if last is None else last
+        )
 
     def _fault(self) -> Exception:
         work = self._work

@@ -32,7 +32,7 @@ from checker.model.expressions import (
 from checker.model.network import Edge, Process, Urgency
 from checker.model.pacing import silent_edges
 from checker.model.ranges import may_hold, value_ranges
-from checker.model.walk import edge_parts, walk
+from checker.model.walk import edge_parts, has_clocks, walk
 from checker.source import Span, error
 
 MAX_CHOICES = 2**22
@@ -154,6 +154,7 @@ class Compiled:
                 or (edge.sync and edge.sync.channel.broadcast and not edge.sync.sends)
                 or (process.name, edge.event) in weak
             }
+            self.tables.consults_zone |= any(has_clocks(edge.guard) for edge in negated)
             own_limits = lu.location_limits(process, seeds[process.name], self._ranges, negated)
             leaving: list[list[Edge]] = [[] for _ in process.locations]
             for edge in sorted(process.edges, key=lambda edge: not _is_urgent(edge)):
@@ -231,7 +232,7 @@ class Compiled:
         tables.range_errors_disable = network.range_errors_disable
         tables.pace = NONE if network.pace is None else memory.clocks[network.pace]
         state = tables.cells[: memory.state_end]
-        self.initial_key = packed(state, np.array(memory.values[: len(state)]) - state["low"])
+        tables.initial_key = packed(state, np.array(memory.values[: len(state)]) - state["low"])
         paced = np.isin(np.arange(len(state)), list(self._paced_cells()))
         tables.paced_bits = packed(state, state["mask"] * paced)
 

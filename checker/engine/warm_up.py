@@ -32,7 +32,7 @@ def warm_up(announce: Callable[[], None] | None) -> None:
         (explore.explore, Tables(), Work(), store.Store(), Frame(), Frame(), 0),
         (store.rehash, store.Store()),
         (paths.ancestry, store.Store(), 0, short),
-        (paths.replay, Tables(), Work(), paths.Walk()),
+        (paths.replay, Tables(), Work(), store.Store(), Frame(), paths.Walk()),
         (paths.push_later, np.zeros(0, BOUND), long, 0),
         (graphs.find_components, long, short, short, np.zeros((0, 0), np.int32)),
         (graphs.spread, long, short, short, 0, long),

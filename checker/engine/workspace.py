@@ -15,7 +15,7 @@ def new_work(compiled: Compiled) -> Work:
     tables, memory = compiled.tables, compiled.memory
     work = Work()
     work.memory = np.array(memory.values)
-    work.source_key, work.key = compiled.initial_key.copy(), compiled.initial_key.copy()
+    work.source_key, work.key = tables.initial_key.copy(), tables.initial_key.copy()
     work.reset_to = np.full(memory.clock_count, NONE)
     work.first_offer = np.full(len(tables.ports), NONE)
     work.stack = np.zeros((0, memory.clock_count**2))
@@ -48,13 +48,14 @@ def new_frame(compiled: Compiled) -> Frame:
 def new_store(compiled: Compiled) -> Store:
     clocks, goals = compiled.memory.clock_count, len(compiled.tables.goals)
     store = Store()
-    store.keys = np.zeros((0, len(compiled.initial_key)))
+    store.keys = np.zeros((0, len(compiled.tables.initial_key)))
     store.spare = np.full(clocks + 1, NONE)
     store.findings = np.array([(NO_SCORE, NONE, 0, 0)] * goals, FINDING)
     store.finding_zones = np.zeros((goals, clocks**2))
     store.finding_clocks = np.zeros((goals, clocks))
     store.queue = np.zeros(_FIRST_ROWS)
     store.current = NONE
+    store.keeps_parents = compiled.tables.consults_zone
     grow_store(store)
     return store
 
@@ -67,8 +68,6 @@ def make_room(struct: Struct, name: str, used: int, slack: int = _FIRST_ROWS) ->
 
 def grow_work(work: Work, tables: layout.Tables) -> None:
     work.first_offer[:] = NONE
-    if work.bound_count == len(work.bounds):  # a walk round an idle cycle may be half done
-        work.idle_memo[:] = 0
     for name in ("bound", "offer", "part", "move"):
         used = getattr(work, f"{name}_count")
         make_room(work, f"{name}s", 2 * used, tables.processes)

@@ -80,7 +80,7 @@ def _shape(part: Any, places: dict[Any, int]) -> Hashable:
         return (part,)
     fields = [field.name for field in dataclasses.fields(part) if field.name not in _LABELS]
     place = places.get(part) if isinstance(part, Variable | Clock) else None
-    return type(part), place, *(_shape(getattr(part, name), places) for name in fields)
+    return type(part).__name__, place, *(_shape(getattr(part, name), places) for name in fields)
 
 
 def _hears_in_any_order(process: Process, own: list[Variable | Clock]) -> bool:

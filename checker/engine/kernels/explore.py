@@ -1,6 +1,7 @@
 """The search loop, and the step from a node to its successors."""
 
 from checker.engine.kernels import dbm
+from checker.engine.kernels.edges import is_silent, may_delay, move_observers, take_move
 from checker.engine.kernels.folding import is_idle
 from checker.engine.kernels.frames import (
     apply_resets,
@@ -9,19 +10,11 @@ from checker.engine.kernels.frames import (
     set_frame,
 )
 from checker.engine.kernels.goals import push_zone, score_goals
+from checker.engine.kernels.guards import begin_copy, begin_move, require
 from checker.engine.kernels.jit import entry, kernel
 from checker.engine.kernels.layout import DROPPED, EDGES, NONE, Frame, Overflow, Tables, Work
 from checker.engine.kernels.machine import pack, run, undo, unpack, write
-from checker.engine.kernels.moves import (
-    begin_copy,
-    begin_move,
-    is_silent,
-    list_moves,
-    may_delay,
-    move_observers,
-    require,
-    take_move,
-)
+from checker.engine.kernels.moves import list_moves
 from checker.engine.kernels.script import follow_script, push_window
 from checker.engine.kernels.store import (
     COVERED,
@@ -57,14 +50,13 @@ def explore(net: Tables, work: Work, store: Store, source: Frame, target: Frame,
                 store.current = dequeue(store)
             if store.current == NONE:
                 return False
-            _load(net, work, store, source)
+            store.nodes[store.current].flags |= EXPANDED
+            load(net, work, store, source, store.current)
             score_goals(net, work, store, source, False)
             if _count_settled(net, store) > settled:
                 break
         else:
-            unpack(net, work)
-            set_frame(net, work, source)
-            dbm.set_to_origin(square(source.zone, source.size))
+            load(net, work, store, source, NONE)
         _expand(net, work, store, source, target)
         if store.started and net.needs_deadlocks:
             score_goals(net, work, store, source, True)
@@ -84,31 +76,35 @@ def _count_settled(net: Tables, store: Store) -> int:
 
 
 @kernel
-def _load(net: Tables, work: Work, store: Store, source: Frame) -> None:
-    node = store.nodes[store.current]
-    node.flags |= EXPANDED
-    for word in range(len(work.source_key)):
-        work.source_key[word] = store.keys[node.state, word]
+def load(net: Tables, work: Work, store: Store, source: Frame, node: int) -> None:
+    """Makes a node the source, or with NONE the state before the initial one."""
+    key = net.initial_key if node == NONE else store.keys[store.nodes[node].state]
+    for word in range(len(key)):
+        work.source_key[word] = key[word]
     unpack(net, work)
     set_frame(net, work, source)
-    dbm.copy(square(store.pool, source.size, node.zone), square(source.zone, source.size))
+    if node == NONE:
+        dbm.set_to_origin(square(source.zone, source.size))
+    else:
+        stored = square(store.pool, source.size, store.nodes[node].zone)
+        dbm.copy(stored, square(source.zone, source.size))
 
 
 @kernel
-def list_successors(net: Tables, work: Work, started: bool) -> None:
+def list_successors(net: Tables, work: Work, source: Frame, started: bool) -> None:
     """The initial state is the end of a move without edges from the state in memory."""
     if not started:
         work.bound_count = work.offer_count = work.part_count = work.move_count = 0
         begin_move(work, EDGES)
         return
-    list_moves(net, work)
+    list_moves(net, work, source)
     if len(net.watches):
         add_crossings(net, work)
 
 
 @kernel
 def _expand(net: Tables, work: Work, store: Store, source: Frame, target: Frame) -> None:
-    list_successors(net, work, store.started != 0)
+    list_successors(net, work, source, store.started != 0)
     work.stack_count = 0
     waiting = store.queue_count
     lingers = net.needs_deadlocks and may_delay(net, work)

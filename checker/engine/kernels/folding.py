@@ -4,10 +4,10 @@ Folding only ever widens a zone, so a wrong answer here, as from a hash collisio
 precision but never soundness.
 """
 
+from checker.engine.kernels.edges import move_observers, take_edge
 from checker.engine.kernels.jit import kernel
 from checker.engine.kernels.layout import Tables, Work
 from checker.engine.kernels.machine import pack, run
-from checker.engine.kernels.moves import move_observers, take_edge
 from checker.engine.kernels.store import mix
 
 LONGEST_CYCLE = 4096
@@ -31,7 +31,10 @@ def is_idle(net: Tables, work: Work) -> bool:
             break
         memo[row, 0], memo[row, 1], walk[length] = digest, length, row
         length += 1
-        stepped = _take_silent_edge(net, work)
+        try:
+            stepped = _take_silent_edge(net, work)
+        except Exception:  # a fault, which the search reports if it really gets there
+            stepped = False
         work.bound_count = bounds
         if not stepped:
             break

@@ -67,11 +67,13 @@ class Tables(Struct):
     watches: Array = array(WATCH)
     goals: Array = array(GOAL)
     clauses: Array = array(CLAUSE)
+    initial_key: Array = array(np.int64)
     paced_bits: Array = array(np.int64)  # the part of a key that decides whether it is idle
     movers: int = integer()  # the processes after these are observers
     processes: int = integer()
     state_end: int = integer()
     meta_end: int = integer()
+    consults_zone: int = integer()
     has_priorities: int = integer()
     has_urgent_channels: int = integer()
     needs_deadlocks: int = integer()
@@ -123,6 +125,8 @@ class Work(Struct):
     stack_count: int = integer()
     idle_memo: Array = array(np.int64, 2)
     idle_walk: Array = array(np.int64)
+    committed: int = integer()
+    last_edge: int = integer()  # whose guard or update ran last
     fault_at: int = integer()
     fault_move: int = integer()
     fault_cell: int = integer()

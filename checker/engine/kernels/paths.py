@@ -8,25 +8,24 @@ of the pace clock if the state after step k was folded.
 import numpy as np
 
 from checker.engine.kernels import dbm
-from checker.engine.kernels.explore import list_successors
+from checker.engine.kernels.edges import is_silent, may_delay, move_observers, take_move
+from checker.engine.kernels.explore import list_successors, load
 from checker.engine.kernels.folding import is_idle
 from checker.engine.kernels.jit import entry, kernel
-from checker.engine.kernels.layout import BOUND, NONE, OutOfRoom, Tables, Work
-from checker.engine.kernels.machine import pack, push_bound, unpack, write
-from checker.engine.kernels.moves import is_silent, may_delay, move_observers, take_move
+from checker.engine.kernels.layout import BOUND, NONE, Frame, OutOfRoom, Tables, Work
+from checker.engine.kernels.machine import pack, push_bound, write
 from checker.engine.kernels.script import signature
 from checker.engine.kernels.store import Store
 from checker.engine.kernels.struct import Array, Struct, array, integer, record
 from checker.engine.kernels.watches import push_invariants, push_sides, watched
 
-STEP = record("move widened silent idle taken_end changes_end", signature=np.int64)
+STEP = record("node move widened silent idle taken_end changes_end", signature=np.int64)
 CHANGE = record("cell old new")
 FINENESS = 2**22  # parts of a tick; a strict bound keeps one part's distance
 
 
 class Walk(Struct):
-    steps: Array = array(STEP)  # `move` and `widened` are given, and the rest is filled in
-    keys: Array = array(np.int64, 2)  # the state that each step must lead to
+    steps: Array = array(STEP)  # `node`, `move` and `widened` are given, and the rest is filled in
     last_bounds: Array = array(BOUND)  # what must hold at the end
     taken: Array = array(np.int32)  # edges
     taken_count: int = integer()
@@ -50,15 +49,18 @@ def ancestry(store: Store, node: int, chain: Array) -> int:
 
 
 @entry
-def replay(net: Tables, work: Work, walk: Walk) -> bool:
-    """Starts from `work.source_key`. False if a step does not lead where it should."""
+def replay(net: Tables, work: Work, store: Store, source: Frame, walk: Walk) -> bool:
+    """False if a step does not lead where it should."""
     walk.taken_count = walk.change_count = walk.link_count = 0
     for k in range(len(walk.steps) + 1):
-        unpack(net, work)
+        load(net, work, store, source, walk.steps[k - 1].node if k > 0 else NONE)
         if k > 0:
             _link_delay(net, work, walk, 2 * k)
-        if k < len(walk.steps) and not _replay_step(net, work, walk, k):
-            return False
+        if k < len(walk.steps):
+            list_successors(net, work, source, k > 0)
+            key = store.keys[store.nodes[walk.steps[k].node].state]
+            if not _replay_step(net, work, walk, k, key):
+                return False
     work.bound_count = 0
     push_sides(net, work, False)
     _link_bounds(work, walk, 2 * len(walk.steps), 0, work.bound_count)
@@ -82,22 +84,21 @@ def _link_delay(net: Tables, work: Work, walk: Walk, point: int) -> None:
 
 
 @kernel
-def _replay_step(net: Tables, work: Work, walk: Walk, k: int) -> bool:
+def _replay_step(net: Tables, work: Work, walk: Walk, k: int, key: Array) -> bool:
     step = walk.steps[k]
-    list_successors(net, work, k > 0)
     move = work.moves[step.move]
     _link_bounds(work, walk, 2 * k, move.bounds, move.bounds_end)
     if not take_move(net, work, step.move):
         return False
     work.bound_count = 0
     for watch in range(len(net.watches)):
-        holds = _copy_cell(net, work, walk, k, net.watches[watch].cell)
+        holds = _copy_cell(net, work, key, net.watches[watch].cell)
         i, j, bound = watched(net, work, watch, move.kind)
         if not holds:
             i, j, bound = j, i, dbm.negate(bound)
         push_bound(work, i, j, bound)
     if len(net.script):
-        _copy_cell(net, work, walk, k, net.script_cell)
+        _copy_cell(net, work, key, net.script_cell)
     move_observers(net, work)
     for clock in range(1, len(work.reset_to)):
         if k == 0 or work.reset_to[clock] != NONE:
@@ -107,19 +108,17 @@ def _replay_step(net: Tables, work: Work, walk: Walk, k: int) -> bool:
     _log(net, work, walk, k)
     pack(net, work)
     for word in range(len(work.key)):
-        possible &= work.key[word] == walk.keys[k, word]
+        possible &= work.key[word] == key[word]
     step.silent, step.signature = is_silent(net, work, step.move), signature(net, work, step.move)
     step.idle = net.pace != NONE and is_idle(net, work)
-    for word in range(len(work.key)):
-        work.source_key[word] = walk.keys[k, word]
     return possible
 
 
 @kernel
-def _copy_cell(net: Tables, work: Work, walk: Walk, k: int, cell: int) -> int:
+def _copy_cell(net: Tables, work: Work, key: Array, cell: int) -> int:
     """For the cells that the engine sets and no edge does."""
     place = net.cells[cell]
-    value = int((walk.keys[k, place.word] >> place.shift) & place.mask)
+    value = int((key[place.word] >> place.shift) & place.mask)
     write(net, work, cell, value)
     return value
 

@@ -5,10 +5,10 @@ A state's position in the script is one of its cells, and the windows have a clo
 """
 
 from checker.engine.kernels import dbm
+from checker.engine.kernels.edges import is_silent
 from checker.engine.kernels.jit import kernel
 from checker.engine.kernels.layout import NONE, Frame, Tables, Work
 from checker.engine.kernels.machine import push_bound, write
-from checker.engine.kernels.moves import is_silent
 from checker.engine.kernels.struct import Array
 
 

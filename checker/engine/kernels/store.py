@@ -51,6 +51,7 @@ class Store(Struct):
     confined: int = integer()  # nodes outside the region are not expanded
     covers_in_region: int = integer()  # then arcs may lead to larger zones, and prove no cycle
     merges: int = integer()  # an over-approximation: zones that touch are joined
+    keeps_parents: int = integer()  # their zones, which a replay may need to list their moves
     recall: int = integer()  # how many of a state's newest zones a new one is compared with
     patience: int = integer()  # silent steps before an idle cycle is folded, or NONE for never
 
@@ -155,6 +156,7 @@ def drop_covered(store: Store, frame: Frame, state: int, zone: Array) -> bool:
             store.covered_count += 1
             if not store.expand_covered:
                 old.flags |= COVERED
+            if old.flags & COVERED and not (store.keeps_parents and old.flags & EXPANDED):
                 old.next, store.spare[frame.size] = store.spare[frame.size], node
         else:
             previous = node

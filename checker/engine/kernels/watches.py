@@ -7,10 +7,11 @@ second. A zone includes the boundary at which it is entered or left; moves exclu
 """
 
 from checker.engine.kernels import dbm
+from checker.engine.kernels.edges import may_delay
+from checker.engine.kernels.guards import begin_copy, begin_move, require, require_all
 from checker.engine.kernels.jit import kernel
 from checker.engine.kernels.layout import DROPPED, EDGES, PASSES, REACHES, Tables, Work
 from checker.engine.kernels.machine import push_bound, run
-from checker.engine.kernels.moves import begin_copy, begin_move, may_delay, require, require_all
 
 
 @kernel
