@@ -1,4 +1,4 @@
-"""Runs the preprocessor's tokens through the grammar, and words the syntax errors."""
+"""Runs the preprocessor's tokens through the grammar."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -6,27 +6,20 @@ from pathlib import Path
 from typing import Any, cast
 
 import lark
-from platformdirs import user_cache_path
 
-from checker.source import InputError, Source, Span, error, suggest
+from checker.formats.table_cache import table_cache
+from checker.source import Source, Span
 from nqc2ta.nqc import tree
 from nqc2ta.nqc.api import Api, load_api
 from nqc2ta.nqc.builder import ProgramBuilder
 from nqc2ta.nqc.constants import Evaluator
 from nqc2ta.nqc.dialect import modernized
-from nqc2ta.nqc.lexer import KEYWORDS, Token, end_of, tokenize
+from nqc2ta.nqc.lexer import Token, end_of, tokenize
 from nqc2ta.nqc.macros import MacroTable, TokenReader
 from nqc2ta.nqc.options import CompileOptions
 from nqc2ta.nqc.preprocessor import Preprocessor
 from nqc2ta.nqc.scopes import Scopes
-
-_END = "$END"
-_WORTH_NAMING = (";", ",", ")", "]", ":", "while")
-_HINTS = {
-    "?": "put a '?:' that follows another in parentheses",
-    "=": "an assignment is a statement of its own; '==' compares",
-    "__res": "sound effects and animations are for the Spybot; only the RCX is supported",
-}
+from nqc2ta.nqc.syntax_errors import END, syntax_error
 
 
 class Parser:
@@ -42,75 +35,43 @@ class Parser:
             start=["program", "expression", "function_body"],
             keep_all_tokens=True,
             transformer=_Callbacks(ProgramBuilder(self.scopes)),
-            cache=_table_cache(),
+            cache=table_cache("nqc"),
         )
         self._terminals = {each.pattern.value: each.name for each in self._lark.terminals}
 
     def program(self, tokens: Iterable[Token], end: Span) -> tree.Unit:
-        return cast(tree.Unit, self._parse("program", tokens, Token(_END, "the file ends", end)))
+        return cast(tree.Unit, self._parse("program", tokens, Token(END, "the file ends", end)))
 
     def expression(self, tokens: Iterable[Token], end: Span) -> tree.Expression:
-        last = Token(_END, "the line ends", end)
+        last = Token(END, "the line ends", end)
         return cast(tree.Expression, self._parse("expression", tokens, last))
 
     def api_function(self, name: str) -> tree.Function:
         """Parsed with the API's macros alone, whatever the program has defined."""
         source = Source(name, self.api.function(name))
         tokens = TokenReader(MacroTable(self.api), tokenize(source))
-        last = Token(_END, "the text ends", end_of(source))
+        last = Token(END, "the text ends", end_of(source))
         return cast(tree.Function, self._parse("function_body", tokens, last))
 
     def _parse(self, rule: str, tokens: Iterable[Token], last: Token) -> Any:
         parser = self._lark.parse_interactive(start=rule)
-        recent = [last]
+        read: list[Token] = []
         try:
             for token in tokens:
                 if token.type == "SYMBOL":
                     token = Token(self._terminals.get(token.text, "SYMBOL"), token.text, token.span)
-                recent = [*recent[-3:], token]
+                read.append(token)
                 parser.feed_token(cast(lark.Token, token))
-            recent.append(last)
+            read.append(last)
             return parser.feed_token(cast(lark.Token, last))
         except lark.UnexpectedToken:
-            accepted = parser.accepts()  # type: ignore[no-untyped-call]
-            if "PLUS" in accepted:
+            texts = {name: text for text, name in self._terminals.items()}
+            names = parser.accepts()  # type: ignore[no-untyped-call]
+            accepted = {texts.get(name, name) for name in names}
+            if "+" in accepted:
                 # Completes the last operand, whose own fault comes first: `itn x` is no variable.
-                parser.feed_token(cast(lark.Token, Token("PLUS", "+", last.span)))
-            raise self._syntax_error(recent, accepted) from None
-
-    def _syntax_error(self, recent: list[Token], accepted: set[str]) -> InputError:
-        *before, token = recent
-        texts = [text for text, name in self._terminals.items() if name in accepted]
-        if "if" in texts:
-            wanted = ["a statement", *(["'}'"] if "}" in texts else [])]
-        elif "NUMBER" in accepted:
-            wanted = ["an expression"]
-        elif "NAME" in accepted:
-            wanted = ["a name"]
-        elif "+" in texts:
-            wanted = [f"'{text}'" for text in _WORTH_NAMING if text in texts] or ["an operator"]
-        else:
-            wanted = [f"'{text}'" for text in sorted(texts) if not text.startswith("__")]
-        found = token.text if token.type == _END else f"found {token.text!r}"
-        message = f"expected {' or '.join(wanted)}, but {found}"
-        return error(token.span, message, self._hint(before, token, texts))
-
-    def _hint(self, before: list[Token], token: Token, accepted: list[str]) -> str | None:
-        previous = before[-1]
-        match [each.text for each in before[-3:]], token.text:
-            case [*_, "task" | "sub" as keyword, name], "{":
-                return f"write '{keyword} {name}()'"
-            case ["sub", _, "("], _:
-                return "a sub has no parameters on the RCX; a 'void' function can have them"
-            case [*_, "int", _], "(":
-                return "a function is declared with 'void', and returns no value"
-        if token.type == "NAME" and "task" in accepted:
-            return suggest(token.text, accepted)
-        if ";" in accepted and "if" not in accepted and previous.span.line < token.span.line:
-            return f"is a ';' missing at the end of line {previous.span.end_line}?"
-        if token.text in KEYWORDS and "NUMBER" not in accepted and previous.text in ("int", "task"):
-            return f"'{token.text}' is a keyword"
-        return _HINTS.get(token.text)
+                parser.feed_token(cast(lark.Token, Token(self._terminals["+"], "+", last.span)))
+            raise syntax_error(read, accepted) from None
 
 
 class _Callbacks:
@@ -122,14 +83,6 @@ class _Callbacks:
     def __getattr__(self, rule: str) -> Callable[[list[Any]], Any]:
         method = getattr(self._builder, rule)
         return lambda children: method(*children)
-
-
-def _table_cache() -> str | bool:
-    """The tables are a pickle, so they are kept where only the user can write."""
-    try:
-        return str(user_cache_path("nqc2ta", ensure_exists=True) / "nqc-grammar.pickle")
-    except OSError:
-        return False
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,7 @@ class Opcode(Enum):
     DECREMENT_AND_JUMP_FAR = 0xF3, "decvjnl", Field.VARIABLE, Field.JUMP16
     CALL = 0x17, "calls", Field.BYTE
     RETURN = 0xF6, "rets"  # running off the end of a subroutine returns as well
+    NO_OPERATION = 0x10, "ping"  # only asm makes it
 
     START_TASK = 0x71, "start", Field.BYTE
     STOP_TASK = 0x81, "stop", Field.BYTE

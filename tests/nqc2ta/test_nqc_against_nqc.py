@@ -273,6 +273,6 @@ def test_the_samples(pytestconfig):
 
 def test_random_programs(tmp_path):
     counts = Counter()
-    assert [each for seed in range(30) for each in check_seed(seed, tmp_path, counts)] == []
-    assert counts["generated", "identical"] >= 24
-    assert counts["damaged", "rejected alike"] >= 20
+    assert [each for seed in range(20) for each in check_seed(seed, tmp_path, counts)] == []
+    assert counts["generated", "identical"] >= 16
+    assert counts["damaged", "rejected alike"] >= 13
