@@ -41,6 +41,7 @@ from checker.model.expressions import (
     Unary,
     Variable,
 )
+from checker.model.ranges import ANY, interval
 from checker.source import Diagnostic, InputError, suggest
 
 
@@ -280,7 +281,23 @@ def _infix(node: syntax.Infix, cx: Context) -> Value:
         and left.op in ("<", "<=")
     ):  # TChecker's `1 < x < 3`
         return value(syntax.Junction(node.at, "&&", [left, node._replace(left=left.right)]), cx)
+    if cx.assembly.host.names and isinstance(left, syntax.Prefix):
+        _refuse_unclear_not(node, left, cx)
     return operators.infix(node, value(left, cx), value(node.right, cx), cx)
+
+
+def _refuse_unclear_not(node: syntax.Infix, left: syntax.Prefix, cx: Context) -> None:
+    """UPPAAL reads `not n < 3` as `(not n) < 3`, which those who do not know it never mean."""
+    if node.op in build.OPPOSITE and cx.text.content.startswith("not", left.at[0]):
+        on_bits = _is_bit(left.operand, cx) and _is_bit(node.right, cx)
+        if not (on_bits and node.op in ("==", "!=")):  # then both readings agree
+            raise cx.error(node, f"{cx.quote(node)} is ambiguous", "add parentheses after 'not'")
+
+
+def _is_bit(node: syntax.Expression, cx: Context) -> bool:
+    operand = operators.loaded(value(node, cx))
+    low, high = interval(operand.expr, {}) if isinstance(operand, Number) else ANY
+    return low >= 0 and high <= 1
 
 
 def _junction(node: syntax.Junction, cx: Context) -> Value:

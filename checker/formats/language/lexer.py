@@ -70,6 +70,7 @@ SYMBOLS = _table(
     PATH="A[] A<> E[] E<>",
     CHAN_PRIORITY="chanpriority",
 )
+_MAX_DIGITS = 100
 _SYNONYMS = {":=": "=", "=<": "<=", "=>": ">="}
 _QUERY_WORDS = _table(INT="int", PREFIX="not")
 _QUERY_HEADS = _table(EXTREME="sup inf", _RESPONSE="response")
@@ -137,6 +138,8 @@ def tokens(text: Text, dialect: Dialect, in_query: bool) -> Iterator[Token]:
         value = match[group]
         if group == "number":
             kind = "NUMBER"
+            if len(value) > _MAX_DIGITS:
+                raise text.error((start, end), "this number has too many digits")
         elif group != "word":
             value = _SYNONYMS.get(value, value) if group == "symbol" else "".join(value.split())
             kind = SYMBOLS.get(value) or _refuse_symbol(text, value, start, end)

@@ -100,8 +100,12 @@ def _syntax_error(failure: UnexpectedToken, rule: str, text: Text) -> InputError
     else:
         wanted = [_SPELLINGS[kind] for kind in _WORTH_NAMING if kind in accepted]
     message = f"unexpected {found}" + (f": expected {' or '.join(wanted)}" if wanted else "")
-    lacks_form = rule == "query" and accepted & {"_LEADS_TO", "PATH"}
-    return text.error((start, end), message, _QUERY_FORMS if lacks_form else None)
+    hint = None
+    if rule == "query" and accepted & {"_LEADS_TO", "PATH"}:
+        hint = _QUERY_FORMS
+    elif token in ("guard", "sync", "assign"):
+        hint = "is a ';' missing before it?"
+    return text.error((start, end), message, hint)
 
 
 def _accepted(failure: UnexpectedToken) -> set[str]:
