@@ -54,6 +54,12 @@ class Oracle:
     def reachable(self):
         return self._graph()
 
+    def can_stop_time(self):
+        """Whether some reachable state has no future in which time passes without bound."""
+        graph = self._graph(0)
+        timely = {source for source, laps in _cycle_edges(graph) if laps}
+        return len(_reachable(graph.reverse(copy=False), timely)) < len(graph)
+
     def _where(self, formula, states):
         return {state for state in states if self.regions.value(formula, state)}
 

@@ -31,26 +31,25 @@ def _confirm(network, query, searches):
     expected = oracle.answer()
     for options in searches:
         try:
-            _confirm_result(checker.check(network, [query], options)[0], oracle, expected)
+            confirm_result(checker.check(network, [query], options)[0], oracle, expected, options)
         except ModelError as failure:
             assert oracle.regions.error_seen, f"no run goes wrong, but: {failure}"
             Replay(network, query, failure.trace).confirm_error()
 
 
-def _confirm_result(result, oracle, expected):
+def confirm_result(result, oracle, expected, options):
     network, query = oracle.network, oracle.query
     needs_trace = result.satisfied is WITNESSED.get(query.form, False)
     assert result.trace or not needs_trace, "no trace"
     if result.trace:
         Replay(network, query, result.trace).confirm(result)
     if oracle.regions.error_seen and query.form not in SEARCHED_IN_PART:
-        stops_early = query.form in (Form.EVENTUALLY, Form.POTENTIALLY_ALWAYS)
-        assert needs_trace or stops_early, "the whole model was searched, and its error was missed"
+        assert needs_trace, "the whole model was searched, and its error was missed"
     else:
-        confirm_answer(result, expected, network.ticks_per_unit)
+        confirm_answer(result, expected, network.ticks_per_unit, options)
 
 
-def confirm_answer(result, expected, ticks_per_unit):
+def confirm_answer(result, expected, ticks_per_unit, options):
     def ticks(time):
         return None if time is None else time * ticks_per_unit
 
@@ -68,8 +67,12 @@ def confirm_answer(result, expected, ticks_per_unit):
         if expected.worst == math.inf:
             assert result.worst is None, f"worst {result.worst}, not unbounded"
         elif expected.satisfied:
-            assert (ticks(result.worst) or 0) == (expected.worst or 0), f"worst {result.worst}"
-            assert (ticks(result.best) or 0) == (expected.best or 0), f"best {result.best}"
+            # Reductions may widen the range, and a worst time that a run attains is exact.
+            early = (expected.best or 0) - (ticks(result.best) or 0)
+            late = (ticks(result.worst) or 0) - (expected.worst or 0)
+            assert early == 0 or (early > 0 and options.reduce), f"best {result.best}"
+            loose = options.reduce and not result.attained
+            assert late == 0 or (late > 0 and loose), f"worst {result.worst}"
 
 
 def shrink(network, query, fails):

@@ -39,6 +39,11 @@ def polling_case(seed):
     return _lively_case(_PollingMaker, seed)
 
 
+def twin_case(seed):
+    """Two of the processes are alike, and no query mentions them."""
+    return _lively_case(_TwinMaker, seed)
+
+
 def _lively_case(kind, seed):
     """Most random networks stop at once, and most random formulas never change: draw again."""
     source = random.Random(seed)
@@ -57,7 +62,7 @@ def _lively_case(kind, seed):
     def query(form):
         if form in (Form.POSSIBLY, Form.INVARIANTLY):
             # In one place the formula may well be out of reach, where it seldom is in all.
-            places = zip(maker.sizes, source.choice(list(states)).locations, strict=True)
+            places = zip(maker.sizes, source.choice(list(states)).locations, strict=False)
             goal = conjunction([*(e.At(*place) for place in places), maker.formula(deadlock=True)])
             return Query(form.value, SPAN, form, goal if form is Form.POSSIBLY else negation(goal))
         tries = [maker.query(form) for _ in range(3)]
@@ -282,6 +287,35 @@ class _Maker:
     def constant_clock(self):
         clock = self.pick(*self.clocks)
         return e.ClockRef(clock, tuple(e.Const(self.between(0, 1)) for _ in clock.shape))
+
+
+class _TwinMaker(_Maker):
+    longest = 2
+
+    def __init__(self, source):
+        super().__init__(source)
+        self.features -= {"rendezvous", "arrays", "functions", "diagonals", "overflow"}
+        self.sizes = {"P0": self.between(2, 3)}
+        self.variables, self.clocks, self.functions = self.variables[:1], self.clocks[:1], []
+        self.channels = [self.channel("c")]
+
+    def network(self):
+        network, draws = super().network(), self.random.getstate()
+        shared = self.variables, self.clocks, self.sizes
+        for name in ("T1", "T2"):
+            self.random.setstate(draws)
+            variable, clock = e.Variable(f"{name}_v", 0, TOP), e.Clock(f"{name}_x")
+            self.variables = [*shared[0], variable, variable]
+            self.clocks = [*shared[1], clock, clock, clock]
+            self.sizes = {name: self.between(2, 3)}
+            network = replace(
+                network,
+                processes=(*network.processes, self.process(name)),
+                variables=(*network.variables, variable),
+                clocks=(*network.clocks, clock),
+            )
+        self.variables, self.clocks, self.sizes = shared
+        return network
 
 
 class _PollingMaker(_Maker):
