@@ -22,7 +22,7 @@ from nqc2ta.extract.flow import Flow
 from nqc2ta.extract.instructions import MESSAGE
 from nqc2ta.extract.names import ProgramNames
 from nqc2ta.extract.ports import Ports
-from nqc2ta.extract.tasks import Tasks, task_automata
+from nqc2ta.extract.tasks import Tasks
 from nqc2ta.extract.terms import all_of, any_of, no
 from nqc2ta.extract.world import declared_names, formulas, read_world
 from nqc2ta.nqc import Compilation
@@ -56,14 +56,13 @@ def extract(
     plan = Blueprint(_loaded(firmware, flow, model), taken, fresh=fresh, reduce=reduce)
     _assume_basics(plan)
     brick = Brick(plan, Dataflow(flow), ports)
-    automata = task_automata(brick)
 
     asked = _parse(queries, model, ProgramNames(brick, compilation.macros))
     roots = [*formulas(model.network), *(part for query in asked for part in _parts(query))]
     brick.equip(mentioned(roots, brick.observables()), model.assigned)
     tasks = Tasks(brick)
-    for task, automaton in automata.items():
-        tasks.add(task, automaton)
+    for task in flow.tasks:
+        tasks.add(task)
 
     asked = [_once_started(query, brick) for query in asked]
     for variable in model.network.variables:

@@ -24,7 +24,7 @@ from checker.source import Source, Span
 from nqc2ta.extract.bands import EXACT, Bands
 from nqc2ta.extract.extraction import Actor, Role, Teller
 from nqc2ta.extract.firmware import Firmware
-from nqc2ta.extract.terms import Term, all_of, element, expr
+from nqc2ta.extract.terms import Term, all_of, element, expr, no
 
 FLAG = range(2)
 
@@ -75,11 +75,15 @@ class Reading(NamedTuple):
 
 
 class Automaton:
-    """A process under construction. The first location is the initial one unless changed."""
+    """A process under construction. The first location is the initial one unless changed.
+
+    Every edge has the `precondition` in its guard, unless it receives.
+    """
 
     def __init__(self, name: str, actor: Actor, who: str, span: Span) -> None:
         self.name = name
         self.initial = 0
+        self.precondition: Expr = TRUE
         self._actor, self._who, self._span = actor, who, span
         self._locations: list[Location] = []
         self._edges: list[Edge] = []
@@ -102,6 +106,8 @@ class Automaton:
         notable: bool = False,
         span: Span | None = None,
     ) -> None:
+        if not effect.sync or effect.sync.sends:
+            effect = Effect(self.precondition) + effect
         if effect.guard == FALSE:
             return
         role = Role(self._actor, self._who, notable, action)
@@ -123,6 +129,7 @@ class Blueprint:
         self.reduce = reduce
         self.span = Span(Source(f"<{firmware.name}>", ""), 1, 1, 1, 1)
         self.automata: list[Automaton] = []
+        self.bystanders: set[int] = set()
         self.assumptions: list[str] = []
         self.tellers: dict[Variable, Teller] = {}
         self._taken = set(taken)
@@ -131,6 +138,7 @@ class Blueprint:
         # See `Network.loosening`. Exports and --no-reduce never see it.
         self.loosening = self.variable("loose") if reduce else None
         self.loose = expr(self.loosening or 0)
+        self.sliced = self.loose
 
     def name(self, wish: str) -> str:
         name = wish
@@ -157,9 +165,15 @@ class Blueprint:
         bounds = result and (result[0], result[-1])
         return Function(self.name(name), tuple(parameters), (), body, bounds or None, self.span)
 
-    def automaton(self, name: str, who: str, actor: Actor = Actor.DEVICE) -> Automaton:
-        self.automata.append(Automaton(self.name(name), actor, who, self.span))
-        return self.automata[-1]
+    def automaton(
+        self, name: str, who: str, actor: Actor = Actor.DEVICE, serves: Iterable[int] = (0,)
+    ) -> Automaton:
+        """One that `serves` only bystanders stands still while those are sliced away."""
+        automaton = Automaton(self.name(name), actor, who, self.span)
+        if self.bystanders.issuperset(serves):
+            automaton.precondition = no(self.sliced)
+        self.automata.append(automaton)
+        return automaton
 
     def assume(self, assumption: str) -> None:
         if assumption not in self.assumptions:

@@ -8,6 +8,7 @@ from checker.source import error
 from nqc2ta.extract.arithmetic import BYTE, WORD
 from nqc2ta.extract.bands import EXACT, Bands, cut_at, joined
 from nqc2ta.extract.blueprint import Blueprint, Reading
+from nqc2ta.extract.bystanders import find_bystanders
 from nqc2ta.extract.dataflow import Dataflow, inputs
 from nqc2ta.extract.events import Events
 from nqc2ta.extract.flow import Node
@@ -20,7 +21,7 @@ from nqc2ta.extract.ports import SENSOR_NAMES, Ports
 from nqc2ta.extract.scheduler import Scheduler
 from nqc2ta.extract.sensors import Sensor
 from nqc2ta.extract.sleep import Sleeper
-from nqc2ta.extract.sound import Speaker
+from nqc2ta.extract.sound import SOUND_COMMANDS, Speaker
 from nqc2ta.extract.terms import expr
 from nqc2ta.extract.timers import TIMER_SOURCES, Timer
 from nqc2ta.rcx.opcodes import Opcode
@@ -45,7 +46,10 @@ class Brick:
         self.plan, self.data, self.ports, self.flow = plan, data, ports, data.flow
         self.needs = Needs(data, fresh=plan.fresh)
         self.memory = Memory(plan, data, self.needs)
-        self.scheduler = Scheduler(plan, self.flow)
+        self.running = {
+            task: plan.variable(f"{self.flow.name(task)}_running", initial=int(task == 0))
+            for task in self.flow.tasks
+        }
         self.timers = [Timer(plan, data, number) for number in range(TIMERS)]
         self.message = plan.variable("last_message", BYTE)
         self.lines = {
@@ -59,7 +63,8 @@ class Brick:
         self.observed: Mapping[Formula, Bands] = {}
 
     def observables(self) -> set[Expr]:
-        variables = (*self.ports.variables, *self.memory.variables.values(), *self.lines.values())
+        of_tasks = (*self.lines.values(), *self.running.values())
+        variables = (*self.ports.variables, *self.memory.variables.values(), *of_tasks)
         timers = (t.read(source) for t in self.timers for source in TIMER_SOURCES)
         return {*map(Ref, variables), Ref(self.message), *timers}
 
@@ -73,6 +78,12 @@ class Brick:
         self.transmitter = Transmitter(plan, ports) if Ref(ports.sent) in observed else None
         self._find_needs()
         self.memory.flag_leftovers()
+        if plan.reduce:
+            plan.bystanders = find_bystanders(
+                self.data, self.needs, self._watched(), self._is_visible
+            )
+        self.scheduler = Scheduler(plan, flow, self.running)
+        self.motors.add_brake()
         for timer in self.timers:
             timer.build(self.needs, self._observed_of(timer))
         self.sleepers = {
@@ -132,6 +143,29 @@ class Brick:
         return {
             source: self.observed[each] for source, each in reads.items() if each in self.observed
         }
+
+    def _watched(self) -> list[int]:
+        return [
+            task
+            for task in self.flow.tasks
+            if any(Ref(each[task]) in self.observed for each in (self.running, self.lines))
+        ]
+
+    def _is_visible(self, node: Node) -> bool:
+        """Even a read can be, when it makes a leftover show."""
+        data, observed = self.data, self.observed
+        read = (cell for operand in inputs(node) for cell in data.cells(node, operand))
+        cells = [*data.written_cells(node), *(c for c in read if data.may_be_unset(node, c))]
+        if any(Ref(self.memory.variables[cell]) in observed for cell in cells):
+            return True
+        if node.opcode is Opcode.SET_SOURCE and node.operands[0].source is From.TIMER:
+            return bool(self._observed_of(self.timers[node.numbers[0]]))
+        if node.opcode is Opcode.SET_SOURCE:
+            return node.operands[0] == MESSAGE and Ref(self.message) in observed
+        if node.opcode in MOTOR_COMMANDS:
+            return self.motors.matters(node)
+        sounds = node.opcode in SOUND_COMMANDS and self.speaker
+        return bool(sounds or (node.opcode is Opcode.SEND_MESSAGE and self.transmitter))
 
     def _find_needs(self) -> None:
         needs, flow, variables = self.needs, self.flow, self.memory.variables

@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from enum import Enum
 
-from checker.model.expressions import Expr, Ref, Variable
+from checker.model.expressions import FALSE, Expr, Ref, Variable
 from checker.model.walk import Node as Formula
 from nqc2ta.extract.blueprint import NOTHING, Blueprint, Effect, do, given, receive
 from nqc2ta.extract.flow import Flow, Node
@@ -88,12 +88,19 @@ class Motors:
         )
         self._way = WayToPins(plan, self._pins, self._stages(), brakes=self._brakes)
         self._add_leftovers()
+
+    def add_brake(self) -> None:
         if self._brakes:
-            self._way.add_brake({pin: self._wanted(pin, self._settings) for pin in self._pins})
+            wanted = {pin: self._wanted(pin, self._settings) for pin in self._pins}
+            cut_short = any(node.task in self._plan.bystanders for node in self._commands)
+            self._way.add_brake(wanted, self._plan.sliced if cut_short else FALSE)
+
+    def matters(self, node: Node) -> bool:
+        """Apart from ending a brake, as every command does."""
+        return bool(self._kept(node, MOTOR_COMMANDS[node.opcode]))
 
     def needs_power(self, node: Node) -> bool:
-        setting = MOTOR_COMMANDS[node.opcode]
-        return setting in POWER_SETTINGS and bool(self._kept(node, setting))
+        return MOTOR_COMMANDS[node.opcode] in POWER_SETTINGS and self.matters(node)
 
     def command(self, node: Node, value: Term) -> list[Effect]:
         setting, after, stores = MOTOR_COMMANDS[node.opcode], list(self._settings), NOTHING
@@ -171,11 +178,7 @@ class Motors:
         per_task = span // firmware.empty_slots(TASK_SLOTS).least + 1
         runs_once = self._has_prologue() and not self._flow.starters(0)
         commands = self._commands[2:] if runs_once else self._commands
-        senders = {
-            node.task
-            for node in commands
-            if self._brakes or self._kept(node, MOTOR_COMMANDS[node.opcode])
-        }
+        senders = {node.task for node in commands if self._brakes or self.matters(node)}
         return max(len(senders), 1) * per_task + self._brakes
 
     def _add_leftovers(self) -> None:

@@ -55,7 +55,7 @@ class ProgramNames(Mapping[str, Meaning]):
             if any(other.name == each.name and other != each for other in task.locals):
                 message = f"{task.name} has more than one variable called '{each.name}'"
                 self._names[name] = Refusal(message, "give one of them another name")
-        self._names[f"{task.name}.running"] = brick.scheduler.running.get(task.number, FALSE)
+        self._names[f"{task.name}.running"] = brick.running.get(task.number, FALSE)
         self._names[f"{task.name}.line"] = brick.lines.get(task.number, FALSE)
 
     def _variable(self, variable: Variable, task: int) -> Meaning:

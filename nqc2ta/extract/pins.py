@@ -38,8 +38,11 @@ class WayToPins:
         enter = do(*updates, assign(self._queued, op(self._queued, "+", 1)))
         return send(self._reversal if reverses else self._command) + enter
 
-    def add_brake(self, wanted: Mapping[Pin, Expr]) -> None:
-        """Sends what is `wanted` on its way when the brake ends, unless a command did so first."""
+    def add_brake(self, wanted: Mapping[Pin, Expr], any_time: Expr) -> None:
+        """Sends what is `wanted` on its way when the brake ends, unless a command did so first.
+
+        `any_time` holds while a task that could give such a command is sliced away.
+        """
         plan = self._plan
         least, most = plan.firmware.window("motors", "reversal_brake")
         clock = plan.clock("brake_time")
@@ -52,6 +55,7 @@ class WayToPins:
         automaton.edge(braking, idle, receive(self._command))
         over = given(elapsed(clock, ">=", least)) + self.dispatch(wanted)
         automaton.edge(braking, idle, over, "the brake before the reversal ends", notable=True)
+        automaton.edge(braking, idle, given(any_time) + self.dispatch(wanted))
 
     def _add_stage(self, stage: int) -> None:
         plan, queued, oldest = self._plan, self._queued, self._oldest

@@ -1,6 +1,8 @@
 """The round robin: whose slot is next, and how long it takes until its bytecode is fetched."""
 
-from checker.model.expressions import Block, Call, Expr, Function
+from collections.abc import Mapping
+
+from checker.model.expressions import Block, Call, Expr, Function, Variable
 from nqc2ta.extract.blueprint import Blueprint, Effect, do, given, receive, send
 from nqc2ta.extract.firmware import SENSOR_SET_UP, Window
 from nqc2ta.extract.flow import Flow, Node
@@ -24,23 +26,26 @@ NOBODY = TASK_SLOTS
 
 
 class Scheduler:
-    """A slot's edge is taken between `soonest` and `latest` after the one before it."""
+    """A slot's edge is taken between `soonest` and `latest` after the one before it.
 
-    def __init__(self, plan: Blueprint, flow: Flow) -> None:
+    A bystander that is sliced away leaves its share: anything up to its costliest instruction.
+    """
+
+    def __init__(self, plan: Blueprint, flow: Flow, running: Mapping[int, Variable]) -> None:
         self._plan = plan
         firmware = plan.firmware
         self.clock = plan.clock("slot_time")
-        self.running = {
-            task: plan.variable(f"{flow.name(task)}_running", initial=int(task == 0))
-            for task in flow.tasks
-        }
+        self._running = running
         self._slots = [EVENT_CHECK] * bool(flow.having(Opcode.MONITOR)) + list(flow.tasks)
         self._round = firmware.empty_slots(TASK_SLOTS)
         costs = [firmware.cost(node.instruction) for node in flow.nodes]
-        self._longest = firmware.irregular.most + max(
-            firmware.window("set_up", "stall").most,
-            self._round.most + max(cost.most for cost in costs),
-        )
+        self._shares = {
+            task: max(firmware.cost(node.instruction).most for node in flow.tasks[task])
+            for task in plan.bystanders
+        }
+        self._detour = self._round.most + sum(self._shares.values())
+        longest_slot = max(firmware.window("set_up", "stall").most, *(cost.most for cost in costs))
+        self._longest = longest_slot + self._detour + firmware.irregular.most
         self._turn = plan.variable("whose_slot", range(EVENT_CHECK, NOBODY + 1), NOBODY)
         self._soonest = plan.variable("soonest", range(self._longest + 1))
         self._latest = plan.variable("latest", range(self._longest + 1))
@@ -68,11 +73,13 @@ class Scheduler:
         slot, choice = self._plan.pick(self._slots)
         runs = any_of(*(all_of(op(slot, "==", each), self._runs(each)) for each in self._slots))
         stall = firmware.window("set_up", "stall")
-        return (
-            choice
-            + given(runs)
-            + do(*self._next(slot, *self._window(stall, stall)), reset(self.clock))
-        )
+        soonest, latest = self._window(stall, stall)
+        # The pointer may come to rest on a bystander, almost a round before the next task.
+        latest = op(latest, "+", self._if_sliced(self._detour if self._shares else 0))
+        return choice + given(runs) + do(*self._next(slot, soonest, latest), reset(self.clock))
+
+    def _if_sliced(self, ticks: int) -> Expr:
+        return choose(self._plan.sliced, ticks, 0) if ticks else expr(0)
 
     def _window(self, exact: Window, wide: Window) -> tuple[Expr, Expr]:
         """In the loose model every slot is irregular, and `wide` makes most of them alike."""
@@ -84,7 +91,8 @@ class Scheduler:
         )
 
     def _runs(self, slot: int) -> Expr:
-        return expr(self.running.get(slot, True))
+        present = no(self._plan.sliced) if slot in self._shares else True
+        return all_of(present, self._running.get(slot, True))
 
     def _next(self, slot: Term, soonest: Term, latest: Term) -> Block:
         return (
@@ -98,11 +106,13 @@ class Scheduler:
         plan = self._plan
         cost = [plan.local(n, range(-self._longest, self._longest + 1)) for n in ("least", "most")]
         position = self._slots.index(slot) + 1
+        order = self._slots[position:] + self._slots[:position]
         body = self._next(NOBODY, *self._round)
-        for other in reversed(self._slots[position:] + self._slots[:position]):
+        for passed, other in reversed(list(enumerate(order))):
             distance = max(other, 0) - max(slot, 0) + TASK_SLOTS * (other <= slot)
             least, most = plan.firmware.empty_slots(distance)
-            soonest, latest = op(cost[0], "+", least), op(cost[1], "+", most)
+            shares = self._if_sliced(sum(self._shares.get(each, 0) for each in order[:passed]))
+            soonest, latest = op(cost[0], "+", least), op(op(cost[1], "+", most), "+", shares)
             body = (when(self._runs(other), *self._next(other, soonest, latest), otherwise=body),)
         name = "event_check" if slot == EVENT_CHECK else f"slot_{slot}"
         return plan.function(f"end_{name}", cost, body)

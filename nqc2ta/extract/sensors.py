@@ -1,5 +1,7 @@
 """A sensor port as the program sees it: its mode, and what each read gives."""
 
+from collections.abc import Iterable
+
 from nqc2ta.extract.arithmetic import BYTE, WORD
 from nqc2ta.extract.bands import ONE_BAND, Bands, joined
 from nqc2ta.extract.blueprint import NOTHING, Blueprint, Effect, Reading, do, given
@@ -144,10 +146,10 @@ class Sensor:
             plan.show(self._input, f"the reading of {self._name}")
         if not other_modes and len(values) <= FEW_BANDS:
             self._changes_by_itself = True
-            self._let_change(plan.pick(values))
+            self._let_change(plan.pick(values), [read.node.task for read in self._reads])
 
-    def _let_change(self, choice: Reading) -> None:
-        automaton = self._plan.automaton(f"Free_{self._name}", "input")
+    def _let_change(self, choice: Reading, serves: Iterable[int] = (0,)) -> None:
+        automaton = self._plan.automaton(f"Free_{self._name}", "input", serves=serves)
         free = automaton.location("free")
         change = given(op(choice.value, "!=", self._input)) + do(assign(self._input, choice.value))
         automaton.edge(free, free, choice.effect + change)

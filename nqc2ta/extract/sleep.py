@@ -32,7 +32,7 @@ class Sleeper:
         self._most = plan.variable(f"{name}_most_ticks", ticks)
         self._keep_phase = plan.variable(f"{name}_keeps_phase")
         self._channel = plan.channel(f"{name}_waits")
-        self._add_automaton(name, any(node.following in self._soon_waiting for node in waits))
+        self._add_automaton(task, name, any(node.following in self._soon_waiting for node in waits))
 
     def wait(self, node: Node, duration: Term) -> list[Effect]:
         long_if_negative = self._plan.firmware.flag("clocks", "negative_wait_is_long")
@@ -60,12 +60,12 @@ class Sleeper:
         values = needs.values(node, operand)
         return max(value & LONGEST_WAIT for value in values) if values else LONGEST_WAIT
 
-    def _add_automaton(self, name: str, ever_keeps_phase: bool) -> None:
+    def _add_automaton(self, task: int, name: str, ever_keeps_phase: bool) -> None:
         plan, fewest, most = self._plan, self._fewest, self._most
         tick = plan.firmware.ticks("clocks", "tick")
         beat = plan.firmware.ticks("tolerance", "beat")
         clock = plan.clock(f"{name}_sleep_time")
-        automaton = plan.automaton(f"{name}_sleep", name)
+        automaton = plan.automaton(f"{name}_sleep", name, serves=[task])
         awake = automaton.location("awake")
         woken = automaton.location("just_woken") if ever_keeps_phase else awake
         clear = do(*(assign(each, 0) for each in (self.asleep, fewest, most, self._keep_phase)))

@@ -55,8 +55,9 @@ class Tasks:
             plan.assume("a task's priority is 0 until it calls SetPriority")
         self._locations: dict[Node | None, int] = {None: STOPPED}
 
-    def add(self, task: int, automaton: Automaton) -> None:
-        nodes = self._flow.tasks[task]
+    def add(self, task: int) -> None:
+        nodes, name = self._flow.tasks[task], self._flow.name(task)
+        automaton = self._brick.plan.automaton(name, name, Actor.TASK, serves=[task])
         automaton.location("stopped", span=self._flow.program.tasks[task].span)
         for index, node in enumerate(nodes, 1):
             what = "end" if node.ends_task else node.instruction.opcode.mnemonic
@@ -224,7 +225,7 @@ class Tasks:
 
     def _start_or_stop(self, node: Node) -> list[_Outcome]:
         """The sender sets the flags, since the next slot is chosen before a receiver moves."""
-        running, task = self._brick.scheduler.running, node.task
+        running, task = self._brick.running, node.task
         if node.opcode is Opcode.STOP_ALL_TASKS:
             stop = do(*(assign(flag, 0) for flag in running.values()))
             return [_Outcome(send(self._stop_all) + stop + self._abandon(task), None)]
@@ -284,8 +285,3 @@ class Tasks:
                 if mask & node.held:
                     loss = receive(channel) + do(assign(self._held[task], 0)) + self._wake(task)
                     move(node, node.on_loss, loss, "loses what it acquired")
-
-
-def task_automata(brick: Brick) -> dict[int, Automaton]:
-    names = {task: brick.flow.name(task) for task in brick.flow.tasks}
-    return {task: brick.plan.automaton(name, name, Actor.TASK) for task, name in names.items()}

@@ -5,7 +5,7 @@ from itertools import pairwise
 from checker.model.expressions import FALSE, TRUE, Expr, Variable
 from checker.model.network import Channel
 from nqc2ta.extract.bands import Bands
-from nqc2ta.extract.blueprint import Blueprint, Effect, Reading, do, given, receive
+from nqc2ta.extract.blueprint import Automaton, Blueprint, Effect, Reading, do, given, receive
 from nqc2ta.extract.terms import Term, any_of, assign, by_band, elapsed, expr, no, op, reset
 
 TIMER = range(32768)
@@ -20,7 +20,7 @@ class Ticker:
     """
 
     def __init__(
-        self, plan: Blueprint, count: Variable, marks: Bands, number: int, loose: Expr
+        self, plan: Blueprint, automaton: Automaton, count: Variable, marks: Bands, loose: Expr
     ) -> None:
         self._plan, self._count, self._loose = plan, count, loose
         firmware, name, values = plan.firmware, count.name, range(count.high + 1)
@@ -39,7 +39,7 @@ class Ticker:
         next_mark = op(count, "+", 1) if marks.exact else by_band(count, starts, later)
         self._gap = gap = op(op(next_mark, "-", count), "*", tick)
 
-        self._automaton = automaton = plan.automaton(name.capitalize(), "timer")
+        self._automaton = automaton
         self._stopped = automaton.location("stopped")
         # Saying how long counting can take at most lets the search forget all larger times.
         longest = max((b - a for a, b in pairwise(starts)), default=0) * tick + beat
@@ -55,7 +55,7 @@ class Ticker:
         reached = given(elapsed(clock, ">=", op(self._soonest, "min", longest)))
         automaton.edge(self._counting, self._in_step, reached + advance)
         wraps = given(no(loose), elapsed(clock, ">=", self._soonest)) + advance
-        action = f"Timer({number}) wraps round to 0"
+        action = f"{automaton.name} wraps round to 0"
         automaton.edge(self._past_marks, self._in_step, wraps, action, notable=True)
 
     def readings_once_old(self) -> list[Reading]:
@@ -69,7 +69,7 @@ class Ticker:
         """A leftover count is in any band, and any time short of that band's end."""
         plan, automaton, gap = self._plan, self._automaton, self._gap
         automaton.initial = automaton.location("before_run")
-        start = receive(plan.run) + do(reset(self._clock))
+        start = given(automaton.precondition) + receive(plan.run) + do(reset(self._clock))
         if plan.fresh:
             automaton.edge(automaton.initial, self._out_of_step, start)
             return

@@ -69,7 +69,9 @@ class Timer:
             uses.append((read.operand.source, bands if read.node.opcode is Opcode.TEST else EXACT))
         marks = joined(self._marks(*use) for use in uses)
         loosens = not (self._request or observed or self.is_fast or marks.exact)
-        ticker = Ticker(plan, self.count, marks, self._number, plan.loose if loosens else FALSE)
+        users = [0] if observed else [node.task for node in (*self._sets, *(r.node for r in reads))]
+        automaton = plan.automaton(f"Timer{self._number}", "timer", serves=users)
+        ticker = Ticker(plan, automaton, self.count, marks, plan.loose if loosens else FALSE)
         self._once_old = ticker.readings_once_old()
         if observed or any(self._data.may_be_unset(read.node, self._operand) for read in reads):
             ticker.run_from_the_start()
