@@ -31,7 +31,8 @@ def measure(
     folder: Path | None = None,
     settings: Mapping[str, str] | None = None,
 ) -> Measurement:
-    environment = {**os.environ, **(settings or {})}
+    # An installed package has its bytecode cached.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(settings or {})}
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         process = subprocess.Popen(

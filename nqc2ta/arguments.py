@@ -10,7 +10,6 @@ import click
 
 from checker.options import Options
 from checker.source import error
-from nqc2ta.extract import FIRMWARES
 from nqc2ta.request import Request
 
 NAME = "nqc2ta"
@@ -88,7 +87,6 @@ PATH = click.Path(path_type=Path, readable=False)
 @click.option("--no-env", "no_world", is_flag=True, help="Use no world: sensors may do anything.")
 @click.option(
     "--firmware",
-    type=click.Choice(list(FIRMWARES)),
     metavar="NAME",
     help="rcx-2.0 (default), rcx-1.0 or ecrts2000.",
 )

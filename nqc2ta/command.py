@@ -11,7 +11,6 @@ import click
 
 from checker.source import Diagnostic, InputError
 from nqc2ta.arguments import parse_arguments
-from nqc2ta.job import perform
 from nqc2ta.progress import Progress
 from nqc2ta.report import Fault, Report, Status
 from nqc2ta.report.document import as_json
@@ -45,10 +44,15 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _answer(arguments: Sequence[str]) -> Report | None:
+    """None if there is no more to say, as after --help."""
     try:
         request = parse_arguments(arguments)
+        if request is None:
+            return None
+        from nqc2ta.job import perform  # only now, so that --help is quick
+
         with Progress(sys.stderr) as progress:
-            return perform(request, progress) if request else None
+            return perform(request, progress)
     except InputError as failure:
         return Report(faults=tuple(map(Fault, failure.diagnostics)))
     except KeyboardInterrupt:

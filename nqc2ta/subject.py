@@ -23,6 +23,9 @@ class ProgramSubject:
     def __init__(self, request: Request) -> None:
         self._fresh = request.fresh
         self._firmware = request.firmware or next(iter(FIRMWARES))
+        if self._firmware not in FIRMWARES:
+            hint = f"choose from {', '.join(FIRMWARES)}"
+            raise error("--firmware", f"there is no firmware '{self._firmware}'", hint)
         compilation = self._compilation = _compile(request, FIRMWARES[self._firmware])
         self.image = compilation.image
         if self.image.target is Target.RCX2 and FIRMWARES[self._firmware] is Target.RCX:

@@ -54,6 +54,8 @@ def explain(result: Result, unit: str, ticks_per_unit: int) -> str:
         case Form.WITHIN | Form.RESPONSE, True:
             worst = result.worst or Fraction(0)
             best = f"{_decimal(result.best)} to " if result.best not in (None, worst) else ""
+            if not result.attained:
+                best = f"at least {_decimal(result.best or Fraction(0))} and at most "
             slack = f", with {time(deadline - worst)} to spare" if query.form is Form.WITHIN else ""
             return f"it takes {best}{time(worst)}{slack}"
         case Form.WITHIN, False if trace and trace.waiting_since is not None:

@@ -1,4 +1,4 @@
-"""A trace retold in the user's terms: a row for each statement, and one for a stretch of polling."""
+"""A trace retold in the user's terms: a row for a statement or a stretch of polling."""
 
 from collections import defaultdict
 from dataclasses import replace
