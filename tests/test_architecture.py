@@ -25,9 +25,11 @@ LAYERS = [
     ("nqc2ta.nqc",),
     ("nqc2ta.extract",),
     ("nqc2ta.report",),
+    ("nqc2ta.findings",),
+    ("nqc2ta.jobs",),
     ("nqc2ta",),
 ]
-MAY_PRINT = {"nqc2ta.command", "nqc2ta.progress"}
+MAY_PRINT = {"nqc2ta.command", "nqc2ta.command.progress"}
 
 
 def layer(module):

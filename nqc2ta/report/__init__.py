@@ -1,12 +1,18 @@
 """Everything that one command has to say. `text` and `document` render it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from checker.model.results import Result
+from checker.model.results import Result, Trace
 from checker.source import Diagnostic, Span
+
+if TYPE_CHECKING:
+    from nqc2ta.extract import Extraction
 
 
 class Status(IntEnum):
@@ -49,7 +55,13 @@ class Row:
     lines: frozenset[int] = frozenset()
 
 
-Story = tuple[Row, ...]
+@dataclass(frozen=True)
+class Story:
+    """A run of `model`, both step by step and in rows for people."""
+
+    rows: tuple[Row, ...]
+    trace: Trace
+    model: Extraction
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,45 @@ class Verdict:
     story: Story | None
     detailed: bool
     repeat: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a built-in check has seen: a fault, or else a mere remark."""
+
+    code: str
+    span: Span
+    message: str
+    is_fault: bool
+    advice: str = ""
+    related: tuple[Span, ...] = ()
+    story: Story | None = None
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """How well the program watches a sensor: in a sentence, and in ms where there is a bound."""
+
+    sensor: str
+    explanation: str
+    shortest_pulse: Fraction | None = None
+    worst_delay: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What the built-in checks give. `unfinished` says which could not be decided, and why."""
+
+    findings: tuple[Finding, ...] = ()
+    reactions: tuple[Reaction, ...] = ()
+    unfinished: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+    @property
+    def satisfied(self) -> bool | None:
+        if any(finding.is_fault for finding in self.findings):
+            return False
+        return None if self.unfinished else True
 
 
 @dataclass(frozen=True)
@@ -80,17 +131,23 @@ class Fault:
 
 @dataclass(frozen=True)
 class Report:
+    """`model` is the one that was checked or simulated."""
+
     setting: Setting | None = None
+    model: Extraction | None = None
     listing: str | None = None
     written: tuple[Path, ...] = ()
     simulation: Simulation | None = None
     verdicts: tuple[Verdict, ...] = ()
+    inspection: Inspection | None = None
     assumptions: tuple[str, ...] = ()
     faults: tuple[Fault, ...] = ()
 
     @property
     def status(self) -> Status:
         answers = {verdict.result.satisfied for verdict in self.verdicts}
+        if self.inspection:
+            answers.add(self.inspection.satisfied)
         if self.faults:
             return self.faults[0].status
         if False in answers:

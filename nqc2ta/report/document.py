@@ -66,7 +66,7 @@ def _fault(fault: Fault) -> Document:
 
 
 def _trace(story: Story | None) -> Document:
-    return {"trace": [_row(row) for row in story]} if story else {}
+    return {"trace": [_row(row) for row in story.rows]} if story else {}
 
 
 def _row(row: Row) -> Document:

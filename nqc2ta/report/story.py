@@ -36,10 +36,11 @@ def retell(trace: Trace, model: Extraction, conclusion: str) -> Story:
     if wait is not None:
         story.remark(wait, "the wait starts")
     story.remark(trace.end_time, ENDINGS.get(trace.ending, conclusion))
-    return tuple(
+    rows = tuple(
         replace(row, changes=tuple(filter(None, map(model.tell, changes))))
         for row, changes in without_repeats(story.events)
     )
+    return Story(rows, trace, model)
 
 
 class _Storyteller:

@@ -97,17 +97,18 @@ def _labelled(label: str, paragraphs: Iterable[str]) -> Iterator[Line]:
 
 
 def _table(story: Story, unit: str) -> Iterator[Line]:
-    if len(story) > FIRST_ROWS + LAST_ROWS + 1:
-        hidden = story[FIRST_ROWS:-LAST_ROWS]
+    rows = story.rows
+    if len(rows) > FIRST_ROWS + LAST_ROWS + 1:
+        hidden = rows[FIRST_ROWS:-LAST_ROWS]
         gap = Row(hidden[0].time, "", f"{len(hidden)} steps are left out here; --json lists them")
-        story = (*story[:FIRST_ROWS], gap, *story[-LAST_ROWS:])
+        rows = (*rows[:FIRST_ROWS], gap, *rows[-LAST_ROWS:])
     header = (unit or "time", "who", "where", "step", "changes")
-    cells = [_cells(row) for row in story]
-    acted = [header, *(each for row, each in zip(story, cells, strict=True) if row.who)]
+    cells = [_cells(row) for row in rows]
+    acted = [header, *(each for row, each in zip(rows, cells, strict=True) if row.who)]
     widths = [max(len(each[column]) for each in acted) for column in range(len(header))]
     time_width = max(len(each[0]) for each in (header, *cells))
     yield Line(f"  {header[0]:>{time_width}}  {_padded(header[1:], widths[1:])}")
-    for row, (time, *rest) in zip(story, cells, strict=True):
+    for row, (time, *rest) in zip(rows, cells, strict=True):
         text = _padded(rest, widths[1:]) if row.who else f"-- {'  '.join(rest[2:])}"
         yield Line(f"  {time:>{time_width}}  {text}", None if row.who else "cyan")
 

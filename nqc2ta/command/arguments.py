@@ -10,7 +10,7 @@ import click
 
 from checker.options import Options
 from checker.source import error
-from nqc2ta.request import Request
+from nqc2ta.jobs.request import Request
 
 NAME = "nqc2ta"
 EXAMPLES = """\b

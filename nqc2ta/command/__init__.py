@@ -10,8 +10,8 @@ from contextlib import suppress
 import click
 
 from checker.source import Diagnostic, InputError
-from nqc2ta.arguments import parse_arguments
-from nqc2ta.progress import Progress
+from nqc2ta.command.arguments import parse_arguments
+from nqc2ta.command.progress import Progress
 from nqc2ta.report import Fault, Report, Status
 from nqc2ta.report.document import as_json
 from nqc2ta.report.text import Line, fault_lines, report_lines
@@ -49,7 +49,7 @@ def _answer(arguments: Sequence[str]) -> Report | None:
         request = parse_arguments(arguments)
         if request is None:
             return None
-        from nqc2ta.job import perform  # only now, so that --help is quick
+        from nqc2ta.jobs.job import perform  # only now, so that --help is quick
 
         with Progress(sys.stderr) as progress:
             return perform(request, progress)

@@ -12,16 +12,16 @@ from checker.model.queries import Query
 from checker.model.results import ModelError, Result
 from checker.options import Options
 from checker.source import InputError, Source, error, read_source
+from nqc2ta.command.progress import Progress
 from nqc2ta.extract import Extraction
-from nqc2ta.output import refuse_to_overwrite, write_whole
-from nqc2ta.progress import Progress
+from nqc2ta.jobs.output import refuse_to_overwrite, write_whole
+from nqc2ta.jobs.request import Request
+from nqc2ta.jobs.subject import load
 from nqc2ta.rcx.image import Image, image_bytes
 from nqc2ta.rcx.listing import listing
 from nqc2ta.report import Fault, Report, Simulation, Verdict
 from nqc2ta.report.explain import conclude, explain
 from nqc2ta.report.story import retell
-from nqc2ta.request import Request
-from nqc2ta.subject import load
 
 
 def perform(request: Request, progress: Progress) -> Report:
@@ -96,7 +96,7 @@ class _Job:
 
     def _simulate(self, report: Report) -> Report:
         request, model = self.request, self.exact
-        report = replace(report, assumptions=model.assumptions)
+        report = replace(report, model=model, assumptions=model.assumptions)
         try:
             trace = checker.simulate(model.network, request.seed, request.duration)
         except ModelError as failure:
@@ -107,7 +107,7 @@ class _Job:
         return replace(report, simulation=Simulation(story, repeat))
 
     def _check(self, report: Report, model: Extraction) -> Report:
-        report = replace(report, assumptions=model.assumptions)
+        report = replace(report, model=model, assumptions=model.assumptions)
         try:
             results = checker.check(
                 model.network, model.queries, self._options(), world=model.world

@@ -7,11 +7,11 @@ from checker import formats
 from checker.model.results import Change
 from checker.source import Source, error
 from nqc2ta.extract import FIRMWARES, Extraction, extract
+from nqc2ta.jobs.request import Request
 from nqc2ta.nqc import Compilation, CompileOptions, compile_file, load_image
 from nqc2ta.rcx.opcodes import Target
 from nqc2ta.rcx.targets import parse_target
 from nqc2ta.report import Setting
-from nqc2ta.request import Request
 
 WORLD_SUFFIXES = (".env.toml", ".env.xta", ".env.xml")
 OVER_APPROXIMATE = "the model is an over-approximation: its runs may not be real ones"

@@ -1,0 +1,1 @@
+"""What a request asks for, carried out. Each job returns a `Report`, and none prints."""
