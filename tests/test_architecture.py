@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import tomllib
+from itertools import chain
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -17,7 +18,7 @@ MODULES = {
 # A module belongs to the longest name here that it starts with, and imports none from later rows.
 LAYERS = [
     ("checker.source", "firmware_models"),
-    ("checker.model", "checker.options"),
+    ("checker.model", "checker.options", "checker.extras"),
     ("checker.formats", "checker.engine"),
     ("checker.reduce",),
     ("checker",),
@@ -74,6 +75,15 @@ def test_only_the_command_prints_or_exits():
 
 def test_the_dependencies_are_the_libraries_used():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    declared = {re.match(r"\w+", line)[0] for line in project["dependencies"]}
+    extras = [lines for name, lines in project["optional-dependencies"].items() if name != "dev"]
+    names = {re.match(r"\w+", line)[0] for line in chain(project["dependencies"], *extras)}
+    declared = names - {"nqc2ta"}
     used = {name.split(".")[0] for module in MODULES for name in imports(module)}
     assert used - set(PACKAGES) - sys.stdlib_module_names == declared
+
+
+def test_all_collects_the_extras():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    collected = {name for line in extras["all"] for name in re.findall(r"\w+", line)[1:]}
+    assert collected == set(extras) - {"all", "dev"}

@@ -14,7 +14,8 @@ from nqc2ta.command.arguments import parse_arguments
 from nqc2ta.command.progress import Progress
 from nqc2ta.report import Fault, Report, Status
 from nqc2ta.report.document import as_json
-from nqc2ta.report.text import Line, fault_lines, report_lines
+from nqc2ta.report.lines import Line
+from nqc2ta.report.text import fault_lines, report_lines
 
 
 def main() -> None:
