@@ -43,11 +43,13 @@ class Row:
     """One line of a trace. With no `who` it is a remark.
 
     With `until`, a task does nothing of note before then: it waits, or polls, on these `lines`.
+    `position` is how many steps of the trace have been taken when the row has happened.
     """
 
     time: Fraction
     who: str
     step: str
+    position: int
     span: Span | None = None
     changes: tuple[str, ...] = ()
     note: str = ""

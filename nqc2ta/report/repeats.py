@@ -30,7 +30,8 @@ def without_repeats(events: Sequence[Event]) -> Iterator[Event]:
             skipped = events[start + length : end - length]
             steps = "step comes" if length == 1 else f"{length} steps come"
             text = f"the last {steps} {rounds - 2} more times"
-            yield Event(Row(skipped[0].row.time, "", text), _net_changes(skipped))
+            summary = Row(skipped[0].row.time, "", text, skipped[-1].row.position)
+            yield Event(summary, _net_changes(skipped))
             yield from events[end - length : end]
         start = end
 

@@ -47,12 +47,13 @@ class _Storyteller:
     def __init__(self, model: Extraction) -> None:
         self.model = model
         self.events: list[Event] = []
+        self.position = 0
         # For each task: where its latest row is, and its edges since it did anything of note.
         self.latest: dict[str, int] = {}
         self.taken: defaultdict[str, set[Edge]] = defaultdict(set)
 
     def remark(self, time: Fraction, text: str) -> None:
-        self.events.append(Event(Row(time, "", text)))
+        self.events.append(Event(Row(time, "", text, self.position)))
 
     def start_afresh(self) -> None:
         self.latest.clear()
@@ -60,6 +61,7 @@ class _Storyteller:
 
     def add(self, step: Step) -> None:
         """Each party to a transition gets its own row, with the changes that it made."""
+        self.position += 1
         edges = [edge for _, edge in step.edges]
         made: dict[Edge, list[Change]] = {edge: [] for edge in edges}
         for change in filter(self.model.tell, step.changes):
@@ -71,7 +73,9 @@ class _Storyteller:
             if role.actor is not Actor.TASK:
                 if changes or role.notable:
                     span = edge.span if role.actor is Actor.WORLD else None
-                    row = Row(step.time, role.who, role.action, span, until=step.until)
+                    row = Row(
+                        step.time, role.who, role.action, self.position, span, until=step.until
+                    )
                     self.events.append(Event(row, changes))
             elif step.idle_steps and not changes:
                 cycles[role.who].append(edge)
@@ -95,7 +99,7 @@ class _Storyteller:
             told_nothing = latest and not (latest.changes or latest.row.note or latest.row.until)
             if same_statement and told_nothing and latest is self.events[-1]:
                 self.events.pop()  # a statement is told when it takes effect
-            row = Row(time, who, _statement(edge.span), edge.span, note=role.action)
+            row = Row(time, who, _statement(edge.span), self.position, edge.span, note=role.action)
             self._start_row(row, changes)
             if of_note:
                 self.taken[who].clear()
@@ -105,7 +109,7 @@ class _Storyteller:
         latest, spans = self._latest_event(who), [edge.span for edge in cycle]
         if not latest or not (latest.row.span in spans or self.taken[who].issuperset(cycle)):
             first = min(spans, key=lambda span: (span.line, span.column))
-            self._start_row(Row(step.time, who, _statement(first), first))
+            self._start_row(Row(step.time, who, _statement(first), self.position, first))
         self._wait(who, step.until or step.time, cycle)
         self.taken[who].update(cycle)
 

@@ -15,7 +15,8 @@ def story_lines(story: Story, unit: str) -> Iterator[Line]:
     rows = story.rows
     if len(rows) > FIRST_ROWS + LAST_ROWS + 1:
         hidden = rows[FIRST_ROWS:-LAST_ROWS]
-        gap = Row(hidden[0].time, "", f"{len(hidden)} steps are left out here; --json lists them")
+        text = f"{len(hidden)} steps are left out here; --json lists them"
+        gap = Row(hidden[0].time, "", text, hidden[-1].position)
         rows = (*rows[:FIRST_ROWS], gap, *rows[-LAST_ROWS:])
     header = (unit or "time", "who", "where", "step", "changes")
     cells = [_cells(row) for row in rows]
