@@ -1,9 +1,11 @@
 """A network of timed automata, with every template instantiated."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from checker.model.expressions import TRUE, Block, Clock, Expr, Function, Variable
+from checker.model.expressions import TRUE, At, Block, Clock, Expr, Function, Variable
+from checker.model.symmetry import Symmetry
 from checker.source import Span
 
 
@@ -45,7 +47,8 @@ class Edge:
     """`source` and `target` index the locations of the process.
 
     An edge with an `event` moves only as part of a `Rendezvous`. `comment` says in a few words
-    what the edge stands for, and `tag` is free for whoever built the network.
+    what the edge stands for, and `tag` is free for whoever built the network. An observer's edge
+    also `puts` other processes in these locations; only reductions make such edges.
     """
 
     source: int
@@ -58,6 +61,7 @@ class Edge:
     event: str | None = None
     comment: str = ""
     tag: object = None
+    puts: tuple[At, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +101,9 @@ class Network:
     the runs of this one and more.
     `must_diverge`: only runs in which time passes without bound count.
     `over_approximate`: the network has more runs than what it stands for, so no witness counts.
+
+    Reductions fill in the rest, for the goals of one search. `narrowed` has ranges, tighter than
+    the declared ones, that hold every value which a variable ever gets.
     """
 
     processes: tuple[Process, ...]
@@ -112,3 +119,5 @@ class Network:
     loosening: Variable | None = None
     must_diverge: bool = False
     over_approximate: bool = False
+    narrowed: Mapping[Variable, tuple[int, int]] = field(default_factory=dict)
+    symmetries: tuple[Symmetry, ...] = ()
