@@ -5,11 +5,12 @@ The code for a format is imported when it is first needed.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from checker.formats.host import Host, Meaning, Refusal
 from checker.formats.language.text import Text
-from checker.formats.loaded import Model, Names, StoredQuery
+from checker.formats.loaded import Document, Model, Names, StoredQuery
 from checker.formats.marks import Marks
 from checker.formats.queries import read_queries, split
 from checker.model.network import Network
@@ -40,29 +41,35 @@ def read_model(path: Path, host: Host | None = None) -> Model:
 
 
 def parse_model(source: Source, suffix: str, host: Host | None = None) -> Model:
-    text, suffix, host = Text.of(source), suffix.lower(), host or Host()
+    """To read the same text again, as with other constants, does not parse it again."""
+    suffix, host = suffix.lower(), host or Host()
     if suffix not in READ_SUFFIXES:
         raise error(source.name, f"a model's name ends in one of {', '.join(READ_SUFFIXES)}")
     if suffix != ".tck":
-        return _parse_uppaal(text, suffix, host)
+        return _read_uppaal(source, suffix, host)
     from checker.formats.read_tck import read_tck
 
+    text = Text.of(source)
     marks = Marks(text)
     model = read_tck(text, marks.host_for_reading(host))
     return marks.apply(replace(model, queries=marks.queries))
 
 
-def _parse_uppaal(text: Text, suffix: str, host: Host) -> Model:
-    from checker.formats.elaborate.system import elaborate
-
+@lru_cache(maxsize=1)
+def _parse_uppaal(source: Source, suffix: str) -> Document:
     if suffix == ".xml":
         from checker.formats.read_xml import read_xml
 
-        document = read_xml(text)
-    else:
-        from checker.formats.read_xta import read_xta
+        return read_xml(Text.of(source))
+    from checker.formats.read_xta import read_xta
 
-        document = read_xta(text, presume_version_3=suffix == ".ta")
+    return read_xta(Text.of(source), presume_version_3=suffix == ".ta")
+
+
+def _read_uppaal(source: Source, suffix: str, host: Host) -> Model:
+    from checker.formats.elaborate.system import elaborate
+
+    document = _parse_uppaal(source, suffix)
     marks = Marks(document.marked)
     host = marks.host_for_reading(host)
     queries = marks.queries
@@ -70,7 +77,7 @@ def _parse_uppaal(text: Text, suffix: str, host: Host) -> Model:
         ours = Marks(comment).queries if comment else []
         if ours or formula.content.strip():
             queries += ours or [StoredQuery(formula, host.ticks_per_unit)]
-    model = elaborate(document.items, text, document.dialect, host)
+    model = elaborate(document.items, document.marked, document.dialect, host)
     return marks.apply(replace(model, queries=queries))
 
 

@@ -26,8 +26,13 @@ class Host:
 
     A model may assign only the variables named in `writable`. Its times are multiplied by
     `ticks_per_unit`.
+
+    `constants` replace the values of the model's own named constants, and those in `unknowns`
+    become variables that nothing assigns. Names that the model lacks are passed over.
     """
 
     names: Mapping[str, Meaning] = field(default_factory=dict)
     writable: frozenset[str] = frozenset()
     ticks_per_unit: int = 1
+    constants: Mapping[str, int] = field(default_factory=dict)
+    unknowns: frozenset[str] = frozenset()

@@ -8,6 +8,7 @@ from checker.formats.host import Host
 from checker.formats.language import syntax
 from checker.formats.language.lexer import Dialect
 from checker.formats.language.text import Text
+from checker.model.expressions import Variable
 from checker.model.network import Network
 from checker.source import Span
 
@@ -48,6 +49,9 @@ class Model:
 
     `used` has the host's names that the model mentions, and `assigned` those that it may store
     to, each with the first place where it does. `queries` are the file's own, not yet parsed.
+
+    `constants` are the names that `Host.constants` and `Host.unknowns` can reach, and `unknowns`
+    has the variable that stands for each of the latter.
     """
 
     network: Network
@@ -55,3 +59,5 @@ class Model:
     queries: Sequence[StoredQuery] = ()
     used: Mapping[str, Span] = field(default_factory=dict)
     assigned: Mapping[str, Span] = field(default_factory=dict)
+    constants: frozenset[str] = frozenset()
+    unknowns: Mapping[str, Variable] = field(default_factory=dict)

@@ -38,6 +38,8 @@ class Assembly:
     hosted: dict[Stored, str] = field(default_factory=dict)
     used: dict[str, Span] = field(default_factory=dict)
     assigned: dict[str, Span] = field(default_factory=dict)
+    constants: set[str] = field(default_factory=set)
+    unknowns: dict[str, Variable] = field(default_factory=dict)
     name_uses: dict[str, int] = field(default_factory=dict)
     elements: int = 0
     clock_count: int = 0

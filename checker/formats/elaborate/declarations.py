@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 
-from checker.formats.elaborate import calls, operators
+from checker.formats.elaborate import calls, constants, operators
 from checker.formats.elaborate.context import Context, Located
 from checker.formats.elaborate.expressions import computed, number, types, value
 from checker.formats.elaborate.names import value_of
@@ -76,8 +76,8 @@ def declare(
     initializer: Initializer | None,
     cx: Context,
     origin: Context | None = None,
-) -> Place:
-    """`origin` is where the initializer was written, if not in `cx`."""
+) -> tuple[Stored, ...]:
+    """Returns what it has stored. `origin` is where the initializer stands, if not in `cx`."""
     kind = named.type
     assert kind is not None
     if initializer is None and named.is_const:
@@ -87,7 +87,15 @@ def declare(
     storage = (
         Storage.CONSTANT if named.is_const else Storage.META if named.is_meta else Storage.STATE
     )
-    initial = _initial_values(kind, initializer, origin or cx) if initializer else {}
+    origin = origin or cx
+    derived = named.is_const and initializer and constants.derived(kind, initializer, origin)
+    initial = _initial_values(kind, initializer, origin) if initializer and not derived else {}
+    adjusted = None
+    if named.is_const and isinstance(kind, IntType) and not cx.frame:
+        adjusted = constants.adjusted(name, kind, None if derived else initial[""][0], cx)
+    if adjusted or derived:
+        cx.define(name, adjusted or derived)
+        return ()
     stores = []
     for leaf in leaves(kind):
         full_name = cx.assembly.unique(cx.prefix + name.name + leaf.path)
@@ -103,7 +111,7 @@ def declare(
         stores.append(store)
     place = Place(kind, tuple(stores), writable=not named.is_const)
     cx.define(name, operators.loaded(place) if named.is_const else place)
-    return place
+    return place.stores
 
 
 def _store(name: str, leaf: Leaf, initial: tuple[int, ...], storage: Storage) -> Stored:

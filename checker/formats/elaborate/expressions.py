@@ -42,6 +42,7 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.ranges import ANY, interval
+from checker.model.walk import state_variables
 from checker.source import Diagnostic, InputError, suggest
 
 
@@ -97,6 +98,14 @@ def computed(expr: Expr, node: Located, cx: Context) -> int:
         # By the time a function runs, a parameter of its process may have changed.
         return evaluate(expr, () if cx.frame else cx.assembly.parameters)
     except NotConstantError as reason:
+        read = state_variables([expr])
+        for name, variable in cx.assembly.unknowns.items():
+            if variable in read:
+                raise cx.error(
+                    node,
+                    f"'{name}' cannot be left unknown: {cx.quote(node)} needs a value here",
+                    "sizes, ranges and the first values of variables cannot depend on an unknown",
+                ) from None
         raise cx.error(node, f"{cx.quote(node)} has no constant value: {reason}") from None
 
 

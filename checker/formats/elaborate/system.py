@@ -110,7 +110,14 @@ class _Builder:
             ticks_per_unit=assembly.host.ticks_per_unit,
         )
         names = Names(assembly.host, {**cx.scope, **running}, assembly.dialect)
-        return Model(network, names, used=assembly.used, assigned=assembly.assigned)
+        return Model(
+            network,
+            names,
+            used=assembly.used,
+            assigned=assembly.assigned,
+            constants=frozenset(assembly.constants),
+            unknowns=assembly.unknowns,
+        )
 
     def _prioritise(self, node: syntax.ChannelPriorities, cx: Context) -> None:
         if self._default_priority is not None:
@@ -208,7 +215,7 @@ def _bind(parameter: syntax.Parameter, argument: Argument, cx: Context, is_final
             cx.define(name, place._replace(writable=place.writable and not named.is_const))
             return
     named = named._replace(type=kind, is_const=named.is_const or not is_final)
-    cx.assembly.parameters.update(declarations.declare(name, named, node, cx, origin).stores)
+    cx.assembly.parameters.update(declarations.declare(name, named, node, cx, origin))
 
 
 def _fixed(place: Place, node: syntax.Expression, cx: Context) -> Place:
