@@ -1,13 +1,14 @@
 """Collects a routine's bytes, then shortens the near jumps and fills in every distance."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from checker.source import Span, error
 from nqc2ta.nqc.constants import Place
 from nqc2ta.nqc.limits import MAX_ROUTINE_BYTES
 from nqc2ta.rcx.opcodes import Field, Opcode, Relation
+from nqc2ta.rcx.program import Intent, Operand, Subscript, Variable
 
 _SHORT_FORMS = {
     Opcode.JUMP_FAR: Opcode.JUMP,
@@ -46,6 +47,8 @@ class Assembler:
         self._code = bytearray()
         self._jumps: list[_Jump] = []
         self._origins: list[tuple[int, Span]] = []
+        self._wide: dict[int, int] = {}
+        self._subscripts: list[Subscript] = []
 
     @property
     def address(self) -> int:
@@ -54,12 +57,16 @@ class Assembler:
     def data(self, *numbers: int) -> None:
         if not self._origins or self._origins[-1][1] is not self.span:
             self._origins.append((self.address, self.span))
+        self._wide |= {at: n for at, n in enumerate(numbers, self.address) if n != n & 0xFF}
         self._code += bytes(number & 0xFF for number in numbers)
         if self.address > MAX_ROUTINE_BYTES:
             raise error(self.span, f"a task or sub cannot exceed {MAX_ROUTINE_BYTES:,} bytes")
 
     def emit(self, opcode: Opcode, *numbers: int) -> None:
         self.data(opcode.code, *numbers)
+
+    def subscript(self, array: Variable, slot: Operand) -> None:
+        self._subscripts.append(Subscript(self.address, array, slot))
 
     def label(self) -> Label:
         """A label that stands here until it is placed elsewhere."""
@@ -81,7 +88,7 @@ class Assembler:
         while self._origins and self._origins[-1][0] >= self.address:
             self._origins.pop()
 
-    def finish(self) -> tuple[bytes, tuple[tuple[int, Span], ...]]:
+    def finish(self) -> tuple[bytes, tuple[tuple[int, Span], ...], Intent]:
         """As nqc does, judges each distance once, while all jumps are still long."""
         forms = [_form(jump) for jump in self._jumps]
         dropped = [
@@ -99,7 +106,11 @@ class Assembler:
             code[jump.address] = form.code
             distance = moved(jump.label.address) - moved(start)
             code[start : start + 2] = _distance_bytes(form.fields[-1], distance)
-        return bytes(code), tuple((moved(address), span) for address, span in self._origins)
+        intent = Intent(
+            {moved(address): number for address, number in self._wide.items()},
+            tuple(replace(each, address=moved(each.address)) for each in self._subscripts),
+        )
+        return bytes(code), tuple((moved(address), span) for address, span in self._origins), intent
 
 
 def _form(jump: _Jump) -> Opcode:

@@ -14,6 +14,7 @@ from nqc2ta.nqc.constants import Evaluator, Place, unpack, wrap
 from nqc2ta.nqc.storage import Storage
 from nqc2ta.nqc.tree import STEPS, Address, Expression, Operation, Reading, Use, blame
 from nqc2ta.rcx.opcodes import GLOBAL_SLOTS, Opcode, OperandSource, Relation, Target
+from nqc2ta.rcx.program import Operand, Variable
 
 VARIABLE, CONSTANT = OperandSource.VARIABLE, OperandSource.CONSTANT
 
@@ -290,13 +291,17 @@ class ExpressionCoder:
         return True
 
     def _element(self, array: Expression, index: Expression) -> Place:
+        assert isinstance(array, Use | Address)
         first = self._slot(array)
+        declared = Variable(array.symbol.name, first, array.symbol.length)
         if (offset := self._constants.value(index)) is not None:
+            self._code.subscript(declared, Operand(CONSTANT, first + offset))
             return variable(wrap(first + offset, 16))
         slot = self._temporary(index)
         self.into(slot, index)
         if first:
             self.compute(Opcode.ADD, slot, constant(first))
+        self._code.subscript(declared, Operand(VARIABLE, slot))
         return Place(OperandSource.INDIRECT, slot, via_temporary=True)
 
     def _indexed_source(self, sources: Expression, index: Expression) -> Place:

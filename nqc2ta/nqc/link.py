@@ -49,8 +49,8 @@ def link(parsed: Parsed) -> Image:
         storage = Storage(target, owner, taken)
         coder = RoutineCoder(surroundings, storage, task_id, routine.span)
         coder.body(routine.body)
-        code, statements = coder.code.finish()
-        origins = Origins(routine.span, statements)
+        code, statements, intent = coder.code.finish()
+        origins = Origins(routine.span, statements, intent)
         chunks.append(Chunk(kind, number, routine.name, code, tuple(coder.locals), origins))
         taken.update(slot for slot in storage.touched if slot < GLOBAL_SLOTS)
         return storage.touched - taken

@@ -8,14 +8,14 @@ import struct
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
 
 from checker.source import Source, Span, error
 from nqc2ta.rcx.decode import Decoded, decode
 from nqc2ta.rcx.opcodes import GLOBAL_SLOTS, SUBROUTINE_SLOTS, TASK_SLOTS, OperandSource, Target
-from nqc2ta.rcx.program import Variable
+from nqc2ta.rcx.program import Intent, Variable
 from nqc2ta.rcx.targets import BRICKS, parse_target
 
 MAX_IMAGE_BYTES = 1_000_000
@@ -48,6 +48,7 @@ class Origins:
 
     definition: Span
     statements: tuple[tuple[int, Span], ...]
+    intent: Intent = field(default_factory=Intent)
 
     def at(self, address: int) -> Span:
         index = bisect_right(self.statements, address, key=lambda statement: statement[0])

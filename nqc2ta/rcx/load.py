@@ -41,7 +41,13 @@ def _routine(chunk: Chunk) -> Routine:
             raise error(instruction.span, f"cannot model this jump: {message}")
     definition = chunk.origins.definition
     return Routine(
-        chunk.number, chunk.name, chunk.code, tuple(instructions), chunk.locals, definition
+        chunk.number,
+        chunk.name,
+        chunk.code,
+        tuple(instructions),
+        chunk.locals,
+        definition,
+        chunk.origins.intent,
     )
 
 

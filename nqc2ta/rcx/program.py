@@ -1,7 +1,7 @@
 """A program as the brick runs it: decoded instructions, each with its place in the source."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from checker.source import Source, Span
 from nqc2ta.rcx.opcodes import Opcode, OperandSource, Target
@@ -41,6 +41,24 @@ class Variable:
 
 
 @dataclass(frozen=True)
+class Subscript:
+    """Before the instruction at `address`, `slot` gives the slot of an element of the array."""
+
+    address: int
+    array: Variable
+    slot: Operand
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What the source says and the bytes do not. `numbers` has each number that did not fit into
+    one byte, by the address of its low byte."""
+
+    numbers: Mapping[int, int] = field(default_factory=dict)
+    subscripts: tuple[Subscript, ...] = ()
+
+
+@dataclass(frozen=True)
 class Routine:
     """A task or a subroutine. `span` is where it is defined.
 
@@ -54,6 +72,7 @@ class Routine:
     instructions: tuple[Instruction, ...]
     locals: tuple[Variable, ...]
     span: Span
+    intent: Intent
 
     @property
     def end(self) -> int:
