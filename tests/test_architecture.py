@@ -25,8 +25,8 @@ LAYERS = [
     ("nqc2ta.rcx",),
     ("nqc2ta.nqc",),
     ("nqc2ta.extract",),
-    ("nqc2ta.findings",),
     ("nqc2ta.report",),
+    ("nqc2ta.findings",),
     ("nqc2ta.jobs",),
     ("nqc2ta",),
 ]

@@ -85,6 +85,7 @@ class Finding:
     span: Span
     message: str
     is_fault: bool
+    explanation: str = ""
     advice: str = ""
     related: tuple[Span, ...] = ()
     story: Story | None = None
@@ -107,6 +108,7 @@ class Inspection:
     findings: tuple[Finding, ...] = ()
     reactions: tuple[Reaction, ...] = ()
     unfinished: tuple[str, ...] = ()
+    silenced: int = 0
     assumptions: tuple[str, ...] = ()
 
     @property
