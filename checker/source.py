@@ -1,12 +1,19 @@
-"""Source text, positions in it, and the errors that point at them."""
+"""Reading files, positions in their text, and the errors that point at them."""
 
 import difflib
-from collections.abc import Iterable
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 MAX_FILE_BYTES = 16_000_000
+
+Files = dict[str, bytes | None]  # by path; None for a file that was looked for and is not there
+_remembered: ContextVar[Files | None] = ContextVar("remembered", default=None)
 
 
 @dataclass(frozen=True)
@@ -66,10 +73,43 @@ def suggest(name: str, known: Iterable[str]) -> str | None:
     return f"did you mean '{by_lower_case[closest[0]]}'?" if closest else None
 
 
-def read_source(path: Path) -> Source:
+@contextmanager
+def remembering(files: Files) -> Iterator[None]:
+    """Files are taken from `files` if they are there, and else from the disk and put there."""
+    token = _remembered.set(files)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise error(str(path), f"the file is larger than {MAX_FILE_BYTES // 10**6} MB")
-        return Source(str(path), path.read_text(encoding="utf-8-sig", errors="replace"))
-    except OSError as failure:
-        raise error(str(path), f"cannot read the file: {failure.strerror}") from None
+        yield
+    finally:
+        _remembered.reset(token)
+
+
+def _files() -> Files:
+    files = _remembered.get()
+    return {} if files is None else files
+
+
+def is_file(path: Path) -> bool:
+    files = _files()
+    # Unlike Path.is_file, this says no to a name that is too long or otherwise impossible.
+    if str(path) not in files and not os.path.isfile(path):  # noqa: PTH113
+        files[str(path)] = None
+    return files.get(str(path), b"") is not None
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    files = _files()
+    data = files.get(str(path))
+    if data is None:
+        try:
+            with path.open("rb") as file:
+                data = files[str(path)] = file.read(limit + 1)
+        except OSError as failure:
+            raise error(str(path), f"cannot read the file: {failure.strerror}") from None
+    if len(data) > limit:
+        raise error(str(path), f"the file is larger than {limit // 10**6} MB")
+    return data
+
+
+def read_source(path: Path) -> Source:
+    stream = io.BytesIO(read_bytes(path))
+    return Source(str(path), io.TextIOWrapper(stream, "utf-8-sig", errors="replace").read())

@@ -33,9 +33,12 @@ class Macros(Protocol):
 
 @dataclass(frozen=True)
 class Compilation:
+    """`overridden` has the names in `CompileOptions.overrides` that met a #define."""
+
     image: Image
     macros: Macros
     remarks: tuple[str, ...]
+    overridden: frozenset[str] = frozenset()
 
     @cached_property
     def program(self) -> Program:

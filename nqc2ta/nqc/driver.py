@@ -38,4 +38,5 @@ def _compile(source: Source, options: CompileOptions) -> Compilation:
         image = link(parsed)
     macros = MacroMeanings(parsed.preprocessor.macros, parsed.parser, image.globals)
     remarks = [_OLD_SYNTAX] if parsed.has_old_syntax else []
-    return Compilation(image, macros, (*remarks, *parsed.preprocessor.remarks))
+    remarks += parsed.preprocessor.remarks
+    return Compilation(image, macros, tuple(remarks), frozenset(parsed.preprocessor.overridden))

@@ -1,11 +1,10 @@
 """Directives: a file and its includes to the tokens that the parser sees."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from checker.source import Source, Span, error, read_source, suggest
+from checker.source import Source, Span, error, is_file, read_source, suggest
 from nqc2ta.nqc.api import load_api
 from nqc2ta.nqc.constants import literal_value
 from nqc2ta.nqc.lexer import Token, end_of, tokenize
@@ -38,6 +37,7 @@ class Preprocessor:
         self.macros = _predefined(options)
         self.sources = [source]
         self.remarks: list[str] = []
+        self.overridden: set[str] = set()
         self.reserved_slots: set[int] = set()
         self.init_function = None if options.old_api else "_init"
         self._options = options
@@ -139,7 +139,11 @@ class Preprocessor:
             hint = f"#undef it first, or guard this definition with #ifndef {name}"
             raise error(span, f"'{name}' is already defined", hint)
         if not rest or rest[0].spaced:
-            self.macros.define(name, Macro(None, tuple(rest)))
+            macro = Macro(None, tuple(rest))
+            if name in self._options.overrides:
+                self.overridden.add(name)
+                macro = text_macro(name, f"({self._options.overrides[name]})")
+            self.macros.define(name, macro)
             return
         if rest[0].text != "(":
             raise error(rest[0].span, f"expected a space between '{name}' and its definition")
@@ -163,8 +167,7 @@ class Preprocessor:
         self._includes.spend(span)
         name = line[0].text[1:-1]
         folders = [Path(self.sources[0].name).parent, *self._options.include_dirs, Path()]
-        # Unlike Path.is_file, this says no to a name that is too long or otherwise impossible.
-        path = next(filter(os.path.isfile, (folder / name for folder in folders)), None)
+        path = next(filter(is_file, (folder / name for folder in folders)), None)
         if path is None:
             hint = "it is looked for beside the program, and in the folders given with -I"
             raise error(line[0].span, f"cannot find the file '{name}'", hint)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
 
-from checker.source import Source, Span, error
+from checker.source import Source, Span, error, read_bytes
 from nqc2ta.rcx.decode import Decoded, decode
 from nqc2ta.rcx.opcodes import GLOBAL_SLOTS, SUBROUTINE_SLOTS, TASK_SLOTS, OperandSource, Target
 from nqc2ta.rcx.program import Intent, Variable
@@ -102,14 +102,7 @@ def _symbol(kind: int, number: int, name: str) -> bytes:
 
 
 def read_image(path: Path) -> Image:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_IMAGE_BYTES + 1)
-    except OSError as failure:
-        raise error(str(path), f"cannot read the file: {failure.strerror}") from None
-    if len(data) > MAX_IMAGE_BYTES:
-        raise error(str(path), f"the image is larger than {MAX_IMAGE_BYTES // 10**6} MB")
-    return parse_image(str(path), data)
+    return parse_image(str(path), read_bytes(path, MAX_IMAGE_BYTES))
 
 
 def parse_image(name: str, data: bytes) -> Image:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checker.source import InputError, Source
+from checker.source import InputError, Source, remembering
 from nqc2ta.nqc import CompileOptions, Meaning, compile_file, compile_source, limits
 from nqc2ta.rcx.opcodes import Opcode, OperandSource, Relation, Target
 from nqc2ta.rcx.program import Operand, Variable
@@ -98,6 +98,25 @@ def test_files_as_people_save_them(tmp_path, encode):
     main = compile_file(tmp_path / "saved.c", CompileOptions()).program.tasks[0]
     assert main.code == compiled(text).program.tasks[0].code
     assert main.instructions[-1].span.line == 5
+
+
+def test_an_override_replaces_the_body_of_a_define():
+    text = "#define N {}\nint x;\ntask main() {{ x = 5 -N;\n#if N < 0\nx++;\n#endif\n}}"
+    changed = compiled(text.format(1), overrides={"N": -2, "ABSENT": 1})
+    assert changed.program.tasks[0].code == compiled(text.format("(-2)")).program.tasks[0].code
+    assert changed.overridden == {"N"}
+
+
+def test_remembered_files_need_no_disk(tmp_path):
+    header, program, files = tmp_path / "a.nqh", tmp_path / "a.nqc", {}
+    header.write_text("int kept;")
+    program.write_text('#include "a.nqh"\ntask main() {}')
+    for _ in range(2):
+        with remembering(files):
+            assert compile_file(program, CompileOptions()).image.globals[0].name == "kept"
+        header.unlink(missing_ok=True)
+        program.unlink(missing_ok=True)
+    assert set(files) == {str(header), str(program)}
 
 
 def test_old_syntax_is_recognised():

@@ -7,6 +7,7 @@ import pytest
 
 from checker import check
 from checker.formats import Host, own_queries, write_model
+from checker.model.expressions import Const
 from checker.model.queries import Form
 from checker.source import InputError
 from tests.checker.formats.programs import PROGRAMS
@@ -145,9 +146,8 @@ def test_the_observer_for_uppaal_ignores_half_done_transitions():
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_marks(suffix):
     model = read(RELAY, host=Host(ticks_per_unit=10))
-    marked = replace(
-        model.network, must_diverge=True, over_approximate=True, pace=model.network.clocks[0]
-    )
+    marked = replace(model.network, must_diverge=True, over_approximate=True)
+    marked = replace(marked, pace=marked.clocks[0], loosening=marked.variables[0])
     queries = ask(model, "Source.b --> level == 1 within 3.9\nA[] Source.b imply x <= 2.5")
     again = read(write_model(marked, suffix, queries), suffix)
     network = again.network
@@ -157,9 +157,10 @@ def test_marks(suffix):
         True,
     )
     assert network.clocks == (network.pace,)
+    assert network.loosening.name == "level"
     assert not network.range_errors_disable
     assert own_queries(again)[0].deadline == 39
-    assert verdicts(again, "E<> Source.b && x == 2.5", "E<> Source.b && x > 2.5") == [True, False]
+    assert ask(again, "A[] x <= 2.5")[0].condition.bound == Const(25)
 
 
 def test_what_a_format_cannot_hold_is_refused_with_its_line():
