@@ -10,7 +10,7 @@ from checker.model.queries import Query
 from checker.model.results import Result
 from checker.options import Options
 
-__all__ = ["Options", "check"]
+__all__ = ["Options", "check", "reduced"]
 
 
 def check(
@@ -26,3 +26,10 @@ def check(
     from checker.analysis.verdicts import verdicts
 
     return verdicts(network, queries, options or Options(), world)
+
+
+def reduced(network: Network, queries: Sequence[Query]) -> tuple[Network, Sequence[Query]]:
+    """What is searched for these queries, marked as an over-approximation."""
+    from checker.reduce import export
+
+    return export.reduced(network, queries)

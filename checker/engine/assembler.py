@@ -69,8 +69,14 @@ class Assembler:
 
         return self._program((condition, then), span, body)
 
-    def update(self, block: Block, span: Span) -> int:
-        return self._program((block,), span, lambda: self._block(block)) if block else op.ALWAYS
+    def update(self, block: Block, span: Span, puts: tuple[ex.At, ...] = ()) -> int:
+        def body() -> None:
+            self._block(block)
+            for at in puts:
+                cell, value = self.memory.location(at.process, at.location)
+                self._emit(op.STORE, cell, self.memory.constant(0), self.memory.constant(value))
+
+        return self._program((block, puts), span, body) if block or puts else op.ALWAYS
 
     def clock_number(self, clock: ex.ClockRef, span: Span) -> int:
         """Leaves the number in `self.result`."""

@@ -198,7 +198,7 @@ class Compiled:
         first_select = len(self._selects)
         self._selects += map(self.memory.cell, edge.selects)
         target = self.memory.location(process.name, edge.target)[1]
-        update = self.assembler.update(edge.updates, edge.span)
+        update = self.assembler.update(edge.updates, edge.span, edge.puts)
         selects = first_select, len(self._selects), choices
         at_once = process.locations[edge.source].urgency is Urgency.COMMITTED and not edge.selects
         kinds = edge in self._silent, at_once and self._network.pace is not None
