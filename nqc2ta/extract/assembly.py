@@ -20,6 +20,7 @@ from nqc2ta.extract.extraction import Extraction
 from nqc2ta.extract.firmware import TICKS_PER_MS, Firmware
 from nqc2ta.extract.flow import Flow
 from nqc2ta.extract.instructions import MESSAGE
+from nqc2ta.extract.monitor import Monitor
 from nqc2ta.extract.names import ProgramNames
 from nqc2ta.extract.ports import Ports
 from nqc2ta.extract.tasks import Tasks
@@ -40,6 +41,7 @@ def extract(
     *,
     fresh: bool = False,
     reduce: bool = True,
+    monitor: Monitor | None = None,
 ) -> Extraction:
     """Each of `queries` is a .q file or a command line. Bad input raises `InputError`.
 
@@ -49,18 +51,23 @@ def extract(
     program = compilation.program
     if program.target is Target.RCX2 and FIRMWARES[firmware] is not Target.RCX2:
         raise error(program.sources[0].name, f"a program for RCX2 cannot run on {firmware}")
-    flow = Flow(program)
+    monitor = monitor or Monitor(Dataflow(Flow(program)))
+    flow = monitor.data.flow
     ports = Ports(flow)
     model = read_world(world, ports)
     taken = ports.declared_names + [n.partition(".")[0] for n in declared_names(model.network)]
     plan = Blueprint(_loaded(firmware, flow, model), taken, fresh=fresh, reduce=reduce)
     _assume_basics(plan)
-    brick = Brick(plan, Dataflow(flow), ports)
+    brick = Brick(plan, monitor.data, ports)
 
     asked = _parse(queries, model, ProgramNames(brick, compilation.macros))
+    asked += monitor.prepare(brick)
     roots = [*formulas(model.network), *(part for query in asked for part in _parts(query))]
-    brick.equip(mentioned(roots, brick.observables()), model.assigned)
-    tasks = Tasks(brick)
+    brick.equip(
+        mentioned(roots, brick.observables()), model.assigned, monitor.tasks, monitor.outputs
+    )
+    monitor.attach()
+    tasks = Tasks(brick, monitor)
     for task in flow.tasks:
         tasks.add(task)
 

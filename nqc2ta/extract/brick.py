@@ -1,6 +1,6 @@
 """The devices that a program, its world and its queries call for, and the operands they give."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping
 
 from checker.model.expressions import Expr, Ref
 from checker.model.walk import Node as Formula
@@ -68,19 +68,28 @@ class Brick:
         timers = (t.read(source) for t in self.timers for source in TIMER_SOURCES)
         return {*map(Ref, variables), Ref(self.message), *timers}
 
-    def equip(self, observed: Mapping[Formula, Bands], assigned: Container[str]) -> None:
-        """`observed` is what the queries and the world look at, and `assigned` what it drives."""
+    def equip(
+        self,
+        observed: Mapping[Formula, Bands],
+        assigned: Container[str],
+        tasks: Collection[int],
+        outputs: Collection[int],
+    ) -> None:
+        """`observed` is what the queries and the world look at, and `assigned` what it drives.
+
+        A monitor looks at the `tasks`, and at the settings of the `outputs`.
+        """
         self.observed = observed
         plan, flow, ports = self.plan, self.flow, self.ports
         self.events = Events(plan, flow)
-        self.motors = Motors(plan, flow, ports, observed)
+        self.motors = Motors(plan, flow, ports, observed, outputs)
         self.speaker = Speaker(plan, ports) if Ref(ports.sound) in observed else None
         self.transmitter = Transmitter(plan, ports) if Ref(ports.sent) in observed else None
         self._find_needs()
         self.memory.flag_leftovers()
         if plan.reduce:
             plan.bystanders = find_bystanders(
-                self.data, self.needs, self._watched(), self._is_visible
+                self.data, self.needs, [*self._watched(), *tasks], self._is_visible
             )
         self.scheduler = Scheduler(plan, flow, self.running)
         self.motors.add_brake()

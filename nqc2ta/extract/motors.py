@@ -67,9 +67,14 @@ class Motors:
     """Only what the world or a query looks at reaches the pins."""
 
     def __init__(
-        self, plan: Blueprint, flow: Flow, ports: Ports, observed: Container[Formula]
+        self,
+        plan: Blueprint,
+        flow: Flow,
+        ports: Ports,
+        observed: Container[Formula],
+        monitored: Container[int],
     ) -> None:
-        self._plan, self._flow = plan, flow
+        self._plan, self._flow, self._monitored = plan, flow, monitored
         self._commands = flow.having(*MOTOR_COMMANDS)
         self._pins: list[Pin] = []
         self._settings: list[dict[Setting, Term]] = []
@@ -128,6 +133,10 @@ class Motors:
             given(reverses) + self._way.dispatch(promises, reverses=True) + stores,
         ]
 
+    def commanded(self, port: int) -> Expr:
+        """What the output drives once the commands so far have taken effect."""
+        return _drive(self._settings[port])
+
     def status(self, port: int) -> Expr:
         """The bits of OutputStatus: on, braked, two for the port, forward, three for the power."""
         settings = self._settings[port]
@@ -142,6 +151,7 @@ class Motors:
         """A variable if it can change and matters, or else its default."""
         shown = (port, setting in POWER_SETTINGS) in ((p.port, p.is_power) for p in self._pins)
         status = Operand(From.OUTPUT_STATUS, port)
+        shown |= port in self._monitored and setting not in POWER_SETTINGS
         matters = shown or any(status in node.operands for node in self._flow.nodes)
         is_global = setting in (Setting.ENABLED, Setting.UNINVERTED, Setting.MAX_POWER)
         if not matters or (is_global and not self._flow.having(setting.opcode)):

@@ -63,6 +63,9 @@ class Needs:
     def need(self, node: Node, operand: Operand, bands: Bands) -> None:
         self._spread([(Read(node, operand), bands)])
 
+    def need_result(self, write: Node) -> None:
+        self._spread([(write, EXACT)])
+
     def observe(self, cells: Mapping[Cell, Bands]) -> None:
         for cell, bands in cells.items():
             self._spread([(cell, bands), *((node, bands) for node in self._data.writers[cell])])

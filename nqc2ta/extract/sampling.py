@@ -47,7 +47,7 @@ class Sampler:
         self._plan, self._physical, self._quantity = plan, physical, quantity
         self._mode, self._usage = mode, usage
         name, modes = physical.name, set(usage.modes)
-        self._sample = plan.variable(f"{name}_sample", quantity.values)
+        self.sample = plan.variable(f"{name}_sample", quantity.values)
         self._count = plan.variable(f"{name}_count", WORD)
         self._blank = plan.variable(f"{name}_blank")
         self._counts_edges = not modes.isdisjoint(EDGE_MODES)
@@ -55,10 +55,10 @@ class Sampler:
         self._may_blank = usage.cleared and not modes <= {*EDGE_MODES, Mode.ROTATION}
         is_contact = quantity is Quantity.CONTACT and not usage.sloped
         self._keeps_boolean = (self._counts_edges or Mode.BOOLEAN in modes) and not is_contact
-        self.boolean = plan.variable(f"{name}_boolean") if self._keeps_boolean else self._sample
+        self.boolean = plan.variable(f"{name}_boolean") if self._keeps_boolean else self.sample
         self._raw_bands = self._find_raw_bands()
         self._keeps_raw = self._raw_bands is not None and quantity is not Quantity.RAW
-        self._raw = plan.variable(f"{name}_raw", RAW) if self._keeps_raw else self._sample
+        self._raw = plan.variable(f"{name}_raw", RAW) if self._keeps_raw else self.sample
         self.bands = self._find_bands()
         self._add_sampling()
         if self._counts_edges:
@@ -68,10 +68,10 @@ class Sampler:
         """None if nothing is known about the reading in this mode."""
         if mode in TEMPERATURE_MODES and self._quantity is Quantity.TEMPERATURE:
             clamps = self._plan.firmware.flag("sensors", "clamps_temperature")
-            return conversion.temperature(self._sample, mode, clamps=clamps)
+            return conversion.temperature(self.sample, mode, clamps=clamps)
         if mode is Mode.PERCENT:
             is_light = self._quantity is Quantity.LIGHT
-            return expr(self._sample) if is_light else conversion.percent(self._raw)
+            return expr(self.sample) if is_light else conversion.percent(self._raw)
         if self._counts_in(mode):
             return expr(self._count)
         return {Mode.RAW: expr(self._raw), Mode.BOOLEAN: expr(self.boolean)}.get(mode)
@@ -127,7 +127,7 @@ class Sampler:
             effect += do(
                 assign(self._raw, clamp(raw, *conversion.raw_limits(self._quantity, value)))
             )
-        effect += do(assign(self._sample, value))
+        effect += do(assign(self.sample, value))
         if self._keeps_boolean and self._usage.sloped:
             level, choice = plan.pick(range(2))
             effect += choice + do(assign(self.boolean, level))
@@ -139,7 +139,7 @@ class Sampler:
         """Several steps between two samples may be counted as one, or none, or one backwards."""
         if not self._counts_steps:
             return [NOTHING]
-        steps = wrap(op(value, "-", self._sample))
+        steps = wrap(op(value, "-", self.sample))
         counting = op(self._mode, "==", Mode.ROTATION)
 
         def add(amount: Term) -> Effect:
@@ -164,7 +164,7 @@ class Sampler:
             level, first = plan.pick(range(2))
             first += do(assign(self.boolean, level))
         automaton.edge(before_run, steady, receive(plan.run) + first + self._store(now))
-        stale = any_of(op(now, "!=", self._sample), self._blank if self._may_blank else 0)
+        stale = any_of(op(now, "!=", self.sample), self._blank if self._may_blank else 0)
         hold = do(assign(held, now))
         automaton.edge(steady, converting, given(stale) + plan.at_once + hold + do(reset(clock)))
         automaton.edge(converting, converting, given(op(now, "!=", held)) + hold)
@@ -175,7 +175,7 @@ class Sampler:
         if self._keeps_raw or (self._usage.sloped and self._keeps_boolean):
             # The raw value can move while the quantity stands still.
             for location in (steady, converting):
-                automaton.edge(location, location, self._store(self._sample))
+                automaton.edge(location, location, self._store(self.sample))
 
     def _add_edge_counter(self) -> None:
         plan, name, count = self._plan, self._physical.name, self._count

@@ -12,6 +12,7 @@ from nqc2ta.extract.extraction import Actor
 from nqc2ta.extract.firmware import SENSOR_SET_UP
 from nqc2ta.extract.flow import LOOP_COUNTERS, Node
 from nqc2ta.extract.instructions import MESSAGE, SENSOR_SOURCES
+from nqc2ta.extract.monitor import Monitor
 from nqc2ta.extract.motors import MOTOR_COMMANDS
 from nqc2ta.extract.sound import SOUND_COMMANDS
 from nqc2ta.extract.terms import all_of, any_of, assign, no, op
@@ -38,8 +39,8 @@ class _Outcome(NamedTuple):
 
 
 class Tasks:
-    def __init__(self, brick: Brick) -> None:
-        self._brick, self._flow = brick, brick.flow
+    def __init__(self, brick: Brick, monitor: Monitor) -> None:
+        self._brick, self._flow, self._monitor = brick, brick.flow, monitor
         plan, flow = brick.plan, brick.flow
         names = {task: flow.name(task) for task in flow.tasks}
         self._start = {task: plan.channel(f"start_{name}") for task, name in names.items()}
@@ -109,14 +110,18 @@ class Tasks:
         first = node.operands[0] if node.operands else None
         if node.opcode is Opcode.WAIT and first and first.source is From.RANDOM and first.value > 0:
             effects = brick.sleepers[node.task].wait_up_to(node, first.value)
-            yield from (_Outcome(effect, node.following) for effect in effects)
+            for effect in effects:
+                yield _Outcome(
+                    self._monitor.around(node, node.following, [], effect), node.following
+                )
             return
         positions = self._fetched(node)
         for readings in product(*(brick.read(node, node.operands[each]) for each in positions)):
             fetch = sum((reading.effect for reading in readings), NOTHING)
             values = [reading.value for reading in readings]
             for outcome in self._control(node, values) or self._plain(node, values):
-                yield outcome._replace(effect=fetch + outcome.effect)
+                effect = self._monitor.around(node, outcome.then, values, outcome.effect)
+                yield outcome._replace(effect=fetch + effect)
 
     def _fetched(self, node: Node) -> tuple[int, ...]:
         """The positions of the operands whose values decide what the instruction does."""
@@ -249,7 +254,8 @@ class Tasks:
 
     def _abandon(self, task: int) -> Effect:
         release = do(assign(self._held[task], 0)) if task in self._held else NOTHING
-        return self._wake(task) + release + self._brick.events.monitor(task, 0)
+        ended = self._brick.events.monitor(task, 0) + self._monitor.halted(task)
+        return self._wake(task) + release + ended
 
     def _add_interruptions(self, automaton: Automaton, task: int) -> None:
         """What other tasks and events do to this one, wherever it is."""
