@@ -64,19 +64,21 @@ def _goals(query: Query, network: Network) -> list[Goal]:
         case Form.INVARIANTLY:
             return [Goal(negation(query.condition), query.span)]
     minimise = query.form is Form.INF
-    ceiling = MAX_CONSTANT if minimise else first_ceiling(network)
+    ceiling = first_ceiling(network)
     return [Goal(query.condition, query.span, each, minimise, ceiling) for each in query.measures]
 
 
 def _value(solver: Solver, goal: Goal, outcome: Outcome) -> Fraction | None:
-    problem = Problem(solver.network)
+    problem, is_time = Problem(solver.network), isinstance(goal.measure, ClockRef)
+    if goal.minimise and is_time and (outcome.value or 0) >= goal.ceiling:
+        goal = replace(goal, ceiling=min((outcome.value or 0) + 1, MAX_CONSTANT))
+        ((_, outcome),) = solver.outcomes(replace(problem, goals=(goal,)))
     if outcome.found and outcome.value is None and not is_unbounded(solver, problem, goal):
         while outcome.found and outcome.value is None:
             goal = raised(goal)
             ((_, outcome),) = solver.outcomes(replace(problem, goals=(goal,)), unproved=(goal,))
     if outcome.value is None:
         return None
-    is_time = isinstance(goal.measure, ClockRef)
     return Fraction(outcome.value, solver.network.ticks_per_unit if is_time else 1)
 
 

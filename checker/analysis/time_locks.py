@@ -22,9 +22,11 @@ from checker.engine.problem import Goal, Problem
 from checker.engine.search import RunTimeFault, Search, Strategy
 from checker.model.build import binary, conjunction, disjunction, negation
 from checker.model.expressions import (
+    FALSE,
     TRUE,
     Assign,
     At,
+    Binary,
     Clock,
     ClockBound,
     ClockRef,
@@ -36,7 +38,7 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.network import Edge, Location, Network, Process, Urgency
-from checker.model.ranges import stores
+from checker.model.ranges import interval, stores, value_ranges
 from checker.model.results import Ending, ModelError
 from checker.model.walk import (
     Node,
@@ -51,6 +53,7 @@ from checker.reduce.passes import reduce_problem
 from checker.source import Diagnostic, Span
 
 _WORLD_MOVES = Clock("the world's last move")
+_MOST_WATCHES = 64  # for one bound
 _HINT = "where an invariant runs out or a location is urgent, some edge must lead on"
 
 
@@ -81,7 +84,7 @@ def _world_alone(network: Network, world: Sequence[Process]) -> Problem:
     watcher, run_out = Watcher(), []
     for process in world:
         for edge in process.edges:
-            for bound in _tested_bounds(edge):
+            for bound in (*_tested_bounds(edge), *_bounds_after(network, world, process, edge)):
                 watcher.discrete(bound, At(process.name, edge.source))
         for index, location in enumerate(process.locations):
             at = At(process.name, index)
@@ -115,6 +118,44 @@ def _tested_bounds(edge: Edge) -> Iterator[Expr]:
         choices = (range(ref.variable.low, ref.variable.high + 1) for ref in chosen)
         for values in itertools.product(*choices):
             yield substitute(bound, dict(zip(chosen, map(Const, values), strict=True)))
+
+
+def _bounds_after(
+    network: Network, world: Sequence[Process], process: Process, edge: Edge
+) -> Iterator[Expr]:
+    """An edge also tests the invariants that hold after it: that of its target, and those of
+    other processes that depend on what it assigns."""
+    written = {variable for variable, _ in stores([replace(process, edges=(edge,))])}
+    others = (each for each in world if each is not process)
+    invariants = (location.invariant for each in others for location in each.locations)
+    bounds = [
+        b for each in invariants for b in clock_bounds(each) if state_variables([b]) & written
+    ]
+    bounds += clock_bounds(process.locations[edge.target].invariant)
+    zeroed = {
+        each.clock for each in edge.updates if isinstance(each, Reset) and each.value == FALSE
+    }
+    for bound in bounds:
+        if {bound.left, bound.right} - {None} <= zeroed:
+            continue
+        if not (varying := state_variables([bound.bound])) or not (edge.sync or varying & written):
+            yield bound
+            continue
+        low, high = interval(bound.bound, value_ranges(network))
+        values = range(low, high + 1, _common_factor(bound.bound))
+        if len(values) > _MOST_WATCHES:
+            place = f"'{process.locations[edge.source].name}' in {process.name}"
+            raise LimitReached(
+                f"an invariant after {place} varies too much to rule out a time-lock"
+            )
+        yield from (replace(bound, bound=Const(value)) for value in values)
+
+
+def _common_factor(value: Expr) -> int:
+    match value:
+        case Binary("*", _, Const(factor)) | Binary("*", Const(factor), _) if factor > 0:
+            return factor
+    return 1
 
 
 def _with_time_to_spare(node: Node) -> Node:

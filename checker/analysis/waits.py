@@ -40,7 +40,9 @@ def answer_deadline(solver: Solver, query: Query) -> Result:
     worst = Goal(WAITING, query.span, waits.clock, ceiling=ceiling)
     outcomes = _time_waits(solver, waits.problem, worst, has_deadline)
     if outcomes[0].found and outcomes[0].value is None:
-        witness = outcomes[0].witness or wait_for_ever(solver, waits.problem, query.span, True)
+        witness = outcomes[0].witness
+        if not has_deadline:
+            witness = wait_for_ever(solver, waits.problem, query.span, True)
         if witness:
             return Result(query, False, solver.stats, solver.trace(witness), triggered=True)
         while outcomes[0].found and outcomes[0].value is None:

@@ -8,7 +8,6 @@ from checker.formats import Host, Model, parse_queries
 from checker.model.expressions import At, Call, ClockRef, Expr, Ref, Storage, Unary
 from checker.model.network import Network
 from checker.model.queries import Form, Query
-from checker.model.results import Change
 from checker.model.walk import Node, walk
 from checker.source import Diagnostic, InputError, Source, error
 from nqc2ta.extract.bands import mentioned
@@ -73,10 +72,12 @@ def extract(
 
     asked = [_once_started(query, brick) for query in asked]
     for variable in model.network.variables:
-        plan.tellers[variable] = _tell_world
+        plan.show(variable, variable.name)
     network = _network(brick, model.network, asked)
     processes = model.network.processes
-    return Extraction(network, tuple(asked), tuple(plan.assumptions), processes, plan.tellers)
+    return Extraction(
+        network, tuple(asked), tuple(plan.assumptions), processes, plan.tellers, model
+    )
 
 
 def _loaded(name: str, flow: Flow, world: Model) -> Firmware:
@@ -132,15 +133,6 @@ def _once_started(query: Query, brick: Brick) -> Query:
     always = query.form in (Form.INVARIANTLY, Form.POTENTIALLY_ALWAYS)
     condition = gated(query.condition, *query.measures, always=always)
     return replace(query, condition=condition, reply=gated(query.reply))
-
-
-def _tell_world(change: Change) -> str:
-    variable, position, indices = change.variable, change.index, ""
-    for length in reversed(variable.shape):
-        position, index = divmod(position, length)
-        indices = f"[{index}]{indices}"
-    old, new = (str(bool(v)).lower() if variable.is_bool else v for v in (change.old, change.new))
-    return f"{variable.name}{indices}: {old} -> {new}"
 
 
 def _network(brick: Brick, world: Network, queries: Sequence[Query]) -> Network:

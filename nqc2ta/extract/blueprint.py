@@ -22,7 +22,7 @@ from checker.model.expressions import (
 from checker.model.network import Channel, Edge, Location, Process, Sync, Urgency
 from checker.source import Source, Span
 from nqc2ta.extract.bands import EXACT, Bands
-from nqc2ta.extract.extraction import Actor, Role, Teller
+from nqc2ta.extract.extraction import Actor, Role, Signal, Teller
 from nqc2ta.extract.firmware import Firmware
 from nqc2ta.extract.terms import Term, all_of, element, expr, no
 
@@ -179,14 +179,9 @@ class Blueprint:
         if assumption not in self.assumptions:
             self.assumptions.append(assumption)
 
-    def show(self, variable: Variable, label: str, words: Sequence[str] | None = None) -> None:
+    def show(self, variable: Variable, label: str, words: Sequence[str] = ()) -> None:
         """Lets traces tell the variable's changes, with a word for each value if there are any."""
-        self.tellers[variable] = lambda change: (
-            f"{label}: "
-            + " -> ".join(
-                words[value] if words else str(value) for value in (change.old, change.new)
-            )
-        )
+        self.tellers[variable] = Signal(variable, label, words)
 
     @cached_property
     def run(self) -> Channel:

@@ -1,12 +1,14 @@
 """What extraction hands to the checker, and what a report needs to retell a trace."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from checker.formats import Model
 from checker.model.expressions import Variable
 from checker.model.network import Edge, Network, Process
 from checker.model.queries import Query
+from checker.model.reductions import Removal
 from checker.model.results import Change
 
 
@@ -34,14 +36,41 @@ Teller = Callable[[Change], str | None]
 
 
 @dataclass(frozen=True)
+class Signal:
+    """The teller of a variable that has a value at every moment, with a word for each if any."""
+
+    variable: Variable
+    label: str
+    words: Sequence[str] = ()
+
+    def name(self, index: int) -> str:
+        subscripts = ""
+        for length in reversed(self.variable.shape):
+            index, subscript = divmod(index, length)
+            subscripts = f"[{subscript}]{subscripts}"
+        return self.label + subscripts
+
+    def word(self, value: int) -> str:
+        if self.words:
+            return self.words[value]
+        return str(bool(value)).lower() if self.variable.is_bool else str(value)
+
+    def __call__(self, change: Change) -> str:
+        return f"{self.name(change.index)}: {self.word(change.old)} -> {self.word(change.new)}"
+
+
+@dataclass(frozen=True)
 class Extraction:
-    """`tellers` has an entry for each variable that the user knows by name."""
+    """`tellers` has an entry for each variable that the user knows by name. `removals` are what
+    searches leave out of the program, for good or until it proves to matter."""
 
     network: Network
     queries: tuple[Query, ...]
     assumptions: tuple[str, ...]
     world: tuple[Process, ...]
     tellers: Mapping[Variable, Teller]
+    world_model: Model | None = None
+    removals: tuple[Removal, ...] = ()
 
     def role(self, process: Process, edge: Edge) -> Role:
         if isinstance(edge.tag, Role):

@@ -1,5 +1,7 @@
 """The four timers. Each jumps from one mark to the next: the values at which a comparison flips."""
 
+from functools import partial
+
 from checker.model.expressions import FALSE, Expr
 from checker.model.results import Change
 from nqc2ta.extract.bands import EXACT, Bands, cut_at, joined
@@ -15,6 +17,10 @@ from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
 
 TIMER_SOURCES = (From.TIMER, From.FAST_TIMER)
+
+
+def _tell(name: str, change: Change) -> str | None:
+    return f"{name} is at {change.new % len(TIMER)}" if change.new > change.old else None
 
 
 class Timer:
@@ -79,15 +85,10 @@ class Timer:
             self._releasing = self._find_releasing({read.node for read in reads})
         released = self._released if self._releasing else None
         ticker.obey(self._channel, self._request, released)
-        plan.tellers[self.count] = self._tell
+        name = "FastTimer" if self.is_fast else "Timer"
+        plan.tellers[self.count] = partial(_tell, f"{name}({self._number})")
         if self.is_fast:
             plan.assume("FastTimer never steps back (about one read in 21,000 was seen to)")
-
-    def _tell(self, change: Change) -> str | None:
-        if change.new <= change.old:
-            return None
-        name = "FastTimer" if self.is_fast else "Timer"
-        return f"{name}({self._number}) is at {change.new % len(TIMER)}"
 
     def _marks(self, source: From, bands: Bands) -> Bands:
         """The bands of a reading, as bands of the count."""
