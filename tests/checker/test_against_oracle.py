@@ -23,7 +23,7 @@ from tests.checker.oracle.describe import describe
 from tests.checker.oracle.generate import polling_case, random_case, twin_case
 
 # The time limit turns a search that never ends into a failure.
-USUAL = Options(timeout=60)
+USUAL = Options(timeout=5)
 PLAIN = replace(USUAL, reduce=False)
 SEARCHES = (
     USUAL,

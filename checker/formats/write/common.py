@@ -20,7 +20,7 @@ from checker.model.expressions import (
 )
 from checker.model.network import Edge, Network, Process
 from checker.model.queries import Query
-from checker.model.walk import Node, edge_parts, rewrite, walk
+from checker.model.walk import Node, process_parts, rewrite, walk
 from checker.source import Span, error
 
 
@@ -45,11 +45,6 @@ def map_edges(network: Network, change: Callable[[Process, Edge], Sequence[Edge]
         for process in network.processes
     )
     return replace(network, processes=processes)
-
-
-def process_parts(process: Process) -> list[Node]:
-    invariants = [location.invariant for location in process.locations]
-    return [*invariants, *(part for edge in process.edges for part in edge_parts(edge))]
 
 
 def query_parts(query: Query) -> list[Node]:

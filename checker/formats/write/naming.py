@@ -1,7 +1,7 @@
 """Names that are valid in the target format, and users' text that is safe in a comment."""
 
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 from pathlib import PurePath
 
 from checker.formats.elaborate.names import BUILT_IN
@@ -31,16 +31,11 @@ def identifier(name: str) -> str:
     return plain if re.match(r"[A-Za-z_]", plain) else f"_{plain}"
 
 
-def dotted_identifier(name: str) -> str:
-    return ".".join(map(identifier, name.split(".")))
-
-
 class Namer:
     """Gives out names that differ from each other and from everything in `avoided`."""
 
-    def __init__(self, *avoided: Container[str], spell: Callable[[str], str] = identifier) -> None:
+    def __init__(self, *avoided: Container[str]) -> None:
         self._avoided = avoided
-        self._spell = spell
         self._given: set[str] = set()
         self._clashes: dict[str, int] = {}
 
@@ -48,7 +43,7 @@ class Namer:
         return name in self._given or any(name in names for names in self._avoided)
 
     def fresh(self, wanted: str) -> str:
-        name = stem = self._spell(wanted)
+        name = stem = identifier(wanted)
         while name in self:
             clashes = self._clashes[stem] = self._clashes.get(stem, 0) + 1
             name = f"{stem}_{clashes}" if clashes > 1 else f"{stem}_"
@@ -63,7 +58,7 @@ class Namer:
         return [given[index] for index in range(len(names))]
 
     def _needs_escape(self, name: str) -> bool:
-        return self._spell(name) != name or name in self
+        return identifier(name) != name or name in self
 
 
 def one_line(text: str) -> str:

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
-from checker.formats.write.common import process_parts
 from checker.formats.write.naming import UPPAAL_RESERVED, Namer
 from checker.formats.write.printer import Named, UnwritableError
 from checker.model.expressions import At, Call, Clock, ClockRef, Function, Ref, Variable
 from checker.model.network import Channel, Network
-from checker.model.walk import Node, walk
+from checker.model.walk import Node, process_parts, walk
 
 Declared = Variable | Clock | Channel | Function
 

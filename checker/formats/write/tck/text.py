@@ -5,13 +5,7 @@ from dataclasses import replace
 
 from checker.formats.marks import mark, name_marks, network_marks
 from checker.formats.write.common import blaming, refuse_observers, with_all_declared
-from checker.formats.write.naming import (
-    TCHECKER_RESERVED,
-    Namer,
-    dotted_identifier,
-    one_line,
-    origin,
-)
+from checker.formats.write.naming import TCHECKER_RESERVED, Namer, one_line, origin
 from checker.formats.write.printer import Named, Printer, UnwritableError
 from checker.formats.write.tck.flatten import flatten
 from checker.formats.write.tck.monitors import Monitor, add_monitors, split_invariants
@@ -78,7 +72,7 @@ class _Writer:
         self._weak = {(p.process, p.event) for vector in vectors for p in vector if p.weak}
         self._network = replace(network, rendezvous=vectors)
         self._labels = labels
-        namer = Namer(TCHECKER_RESERVED, set(labels.values()), spell=dotted_identifier)
+        namer = Namer(TCHECKER_RESERVED, set(labels.values()))
         originals = [process.name for process in network.processes]
         self._processes = dict(zip(originals, namer.fresh_all(originals), strict=True))
         self._locations = {
@@ -87,8 +81,7 @@ class _Writer:
             )
             for process in network.processes
         }
-        places = {f"{self._processes[p]}.{each}" for p in originals for each in self._locations[p]}
-        self._namer = Namer(namer, places, spell=dotted_identifier)
+        self._namer = Namer(namer)
         stores: list[Variable | Clock] = [*network.variables, *network.clocks]
         given = self._namer.fresh_all(each.name for each in stores)
         self._names: dict[Named, str] = dict(zip(stores, given, strict=True))
