@@ -1,6 +1,6 @@
 """Putting the brick, the world and the queries together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,11 +41,14 @@ def extract(
     fresh: bool = False,
     reduce: bool = True,
     monitor: Monitor | None = None,
+    constants: Mapping[str, int] | None = None,
+    unknowns: frozenset[str] = frozenset(),
 ) -> Extraction:
     """Each of `queries` is a .q file or a command line. Bad input raises `InputError`.
 
     With `reduce` the network leaves out what these queries cannot tell apart, and so serves for
-    them alone. Without it, every value has its full range.
+    them alone. Without it, every value has its full range. The `constants` and `unknowns` are
+    the world's, as in `Host`.
     """
     program = compilation.program
     if program.target is Target.RCX2 and FIRMWARES[firmware] is not Target.RCX2:
@@ -53,7 +56,7 @@ def extract(
     monitor = monitor or Monitor(Dataflow(Flow(program)))
     flow = monitor.data.flow
     ports = Ports(flow)
-    model = read_world(world, ports)
+    model = read_world(world, ports, flow, compilation.macros, constants or {}, unknowns)
     taken = ports.declared_names + [n.partition(".")[0] for n in declared_names(model.network)]
     plan = Blueprint(_loaded(firmware, flow, model), taken, fresh=fresh, reduce=reduce)
     _assume_basics(plan)
@@ -71,10 +74,13 @@ def extract(
         tasks.add(task)
 
     asked = [_once_started(query, brick) for query in asked]
-    for variable in model.network.variables:
-        plan.show(variable, variable.name)
+    plan.tellers |= model.signals
+    if reduce:
+        model = model.narrowed(
+            dict(zip(ports.sensors, (s.bands for s in brick.sensors), strict=True))
+        )
     network = _network(brick, model.network, asked)
-    processes = model.network.processes
+    processes = model.may_stop_time
     return Extraction(
         network, tuple(asked), tuple(plan.assumptions), processes, plan.tellers, model
     )

@@ -22,8 +22,9 @@ from checker.model.expressions import (
 from checker.model.network import Channel, Edge, Location, Process, Sync, Urgency
 from checker.source import Source, Span
 from nqc2ta.extract.bands import EXACT, Bands
-from nqc2ta.extract.extraction import Actor, Role, Signal, Teller
+from nqc2ta.extract.extraction import Actor, Role, Teller
 from nqc2ta.extract.firmware import Firmware
+from nqc2ta.extract.signals import Signal
 from nqc2ta.extract.terms import Term, all_of, element, expr, no
 
 FLAG = range(2)

@@ -1,6 +1,6 @@
 """What extraction hands to the checker, and what a report needs to retell a trace."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -33,30 +33,6 @@ class Role:
 
 
 Teller = Callable[[Change], str | None]
-
-
-@dataclass(frozen=True)
-class Signal:
-    """The teller of a variable that has a value at every moment, with a word for each if any."""
-
-    variable: Variable
-    label: str
-    words: Sequence[str] = ()
-
-    def name(self, index: int) -> str:
-        subscripts = ""
-        for length in reversed(self.variable.shape):
-            index, subscript = divmod(index, length)
-            subscripts = f"[{subscript}]{subscripts}"
-        return self.label + subscripts
-
-    def word(self, value: int) -> str:
-        if self.words:
-            return self.words[value]
-        return str(bool(value)).lower() if self.variable.is_bool else str(value)
-
-    def __call__(self, change: Change) -> str:
-        return f"{self.name(change.index)}: {self.word(change.old)} -> {self.word(change.new)}"
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,7 @@ class Sensor:
             wanted |= {mode: joined([wanted.get(mode), self._reads[read]]) for mode in modes}
         self._wanted = wanted
         self.sampler: Sampler | None = None
+        self.bands = observed or ONE_BAND  # of the physical quantity, as far as anything can tell
         self._input = self._physical
         self._changes_by_itself = False
         plan.show(self._physical, name)
@@ -65,7 +66,7 @@ class Sensor:
             return
         self._state_assumptions(driven)
         if driven or observed is not None or raises_events or {Mode.EDGE, Mode.PULSE} & set(wanted):
-            self._add_sampling(driven, observed)
+            self._add_sampling(driven)
         else:
             self._add_free_reading()
 
@@ -122,7 +123,7 @@ class Sensor:
         if len(types_given(self._data.flow, self._port)) > 1:
             plan.assume(f"{name} is given more than one type, so it stands for the raw value")
 
-    def _add_sampling(self, driven: bool, observed: Bands | None) -> None:
+    def _add_sampling(self, driven: bool) -> None:
         own = [n for n in self._data.flow.nodes if n.numbers[:1] == (self._port,)]
         usage = Usage(
             self._wanted,
@@ -130,12 +131,11 @@ class Sensor:
             sloped=any(map(sets_slope, own)),
             cleared=any(node.opcode is Opcode.CLEAR_SENSOR for node in own),
         )
-        bands = observed or ONE_BAND
         if self._wanted:
             self.sampler = Sampler(self._plan, self._physical, self._quantity, self._mode, usage)
-            bands |= self.sampler.bands
+            self.bands |= self.sampler.bands
         if not driven:
-            self._let_change(self._plan.any_value(bands, self._quantity.values))
+            self._let_change(self._plan.any_value(self.bands, self._quantity.values))
 
     def _add_free_reading(self) -> None:
         plan = self._plan

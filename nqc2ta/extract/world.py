@@ -1,29 +1,85 @@
-"""The user's model of the brick's surroundings."""
+"""The user's model of the brick's surroundings: automata, ready-made parts, or both."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from checker.formats import Host, Model, Names, read_model
-from checker.model.expressions import Assign, Ref, Unary
-from checker.model.network import Network
-from checker.model.walk import Node, walk
+from checker.formats import Host, Meaning, Model, Names, read_model
+from checker.model.expressions import Assign, Ref, Storage, Unary, Variable
+from checker.model.network import Edge, Network, Process
+from checker.model.walk import Node, substitute, walk
 from checker.source import error
+from nqc2ta.extract.bands import Bands
 from nqc2ta.extract.firmware import TICKS_PER_MS
+from nqc2ta.extract.flow import Flow
+from nqc2ta.extract.parts import add_parts
+from nqc2ta.extract.parts.workshop import Levels, Workshop
 from nqc2ta.extract.ports import SENSOR_NAMES, Ports
+from nqc2ta.extract.signals import Signal
+from nqc2ta.extract.terms import element
+from nqc2ta.nqc import Macros
 
-SUFFIXES = (".xta", ".xml")
+SUFFIXES = (".toml", ".xta", ".xml")
 
 
-def read_world(path: Path | None, ports: Ports) -> Model:
-    if path is None:
-        return Model(Network(()), Names())
-    if path.suffix.lower() not in SUFFIXES:
-        raise error(str(path), f"a world must be an UPPAAL model: {' or '.join(SUFFIXES)}")
-    names = ports.names()
+@dataclass(frozen=True)
+class World(Model):
+    """`may_stop_time` leaves out the ready-made parts, which cannot. `signals` are the variables
+    that traces show, and `levels` are by the name of the process that chooses among them."""
+
+    may_stop_time: tuple[Process, ...] = ()
+    signals: Mapping[Variable, Signal] = field(default_factory=dict)
+    levels: Mapping[str, Levels] = field(default_factory=dict)
+
+    def narrowed(self, bands: Mapping[Variable, Bands]) -> "World":
+        """Parts then give a sensor only one value from each of the bands that are told apart."""
+
+        def narrow(process: Process) -> Process:
+            if (levels := self.levels.get(process.name)) is None:
+                return process
+            picks = map(bands[levels.sensor].representatives, levels.bands)
+            values = tuple(sorted({value for each in picks for value in each}))
+            name, shape = f"{process.name}.levels", (len(values),)
+            table = Variable(name, values[0], values[-1], shape, values, Storage.CONSTANT)
+            return replace(process, edges=tuple(_among(table, edge) for edge in process.edges))
+
+        processes = tuple(map(narrow, self.network.processes))
+        return replace(self, network=replace(self.network, processes=processes))
+
+
+def read_world(
+    path: Path | None,
+    ports: Ports,
+    flow: Flow,
+    macros: Macros,
+    constants: Mapping[str, int],
+    unknowns: frozenset[str],
+) -> World:
+    """`constants` and `unknowns` are as for a `Host`."""
+    if path and path.suffix.lower() not in SUFFIXES:
+        raise error(str(path), f"a world's name ends in one of {', '.join(SUFFIXES)}")
+    shop, own, settable = Workshop(ports, flow, macros), path, frozenset[str]()
+    if path and path.suffix.lower() == ".toml":
+        own, settable = add_parts(shop, path, constants)
+    for name in sorted(unknowns & settable):
+        raise error(str(path), f"'{name}' belongs to a part, and cannot be unknown", "use --find")
+    names: dict[str, Meaning] = {each.name: each for each in shop.signals} | ports.names()
     names.update(MESSAGE=ports.offered, now=ports.now)
-    world = read_model(path, Host(names, frozenset({*SENSOR_NAMES, "MESSAGE"}), TICKS_PER_MS))
-    _check(world, ports, str(path))
-    return world
+    host = Host(names, frozenset({*SENSOR_NAMES, "MESSAGE"}), TICKS_PER_MS, constants, unknowns)
+    model = read_model(own, host) if own else Model(Network(()), Names())
+    _check(model, shop, str(own))
+    network = model.network
+    return World(
+        replace(network, processes=(*shop.processes, *network.processes)),
+        replace(model.names, declared=shop.declared | model.names.declared),
+        used=model.used,
+        assigned={**shop.assigned, **model.assigned},
+        constants=model.constants | settable,
+        unknowns=model.unknowns,
+        may_stop_time=network.processes,
+        signals=shop.signals | {each: Signal(each, each.name) for each in network.variables},
+        levels=shop.levels,
+    )
 
 
 def declared_names(network: Network) -> list[str]:
@@ -40,15 +96,34 @@ def formulas(network: Network) -> Iterator[Node]:
             yield from (Unary("-", index) for index in (edge.sync.indices if edge.sync else ()))
 
 
-def _check(world: Model, ports: Ports, file: str) -> None:
+def _among(table: Variable, edge: Edge) -> Edge:
+    """Lets the edge's select `level`, if it has one, range over the table."""
+    for level in edge.selects:
+        if level.name == "level":
+            index = replace(level, low=0, high=table.size - 1)
+            looked_up: dict[Node, Node] = {Ref(level): element(table, index)}
+            return replace(
+                edge,
+                selects=tuple(index if each is level else each for each in edge.selects),
+                guard=substitute(edge.guard, looked_up),
+                updates=substitute(edge.updates, looked_up),
+            )
+    return edge
+
+
+def _check(world: Model, shop: Workshop, file: str) -> None:
     """Refuses what would quietly mean something else than the author thinks."""
-    network = world.network
+    network, ports = world.network, shop.ports
     for name in sorted(set(ports.declared_names) & set(declared_names(network))):
         raise error(
             file,
             f"the world declares '{name}', which belongs to the brick",
             "remove the declaration",
         )
+    for name in sorted(shop.declared.keys() & world.names.declared.keys()):
+        raise error(file, f"'{name}' is also the name of a part", "rename one of them")
+    for name in sorted(shop.assigned.keys() & world.assigned.keys()):
+        raise error(world.assigned[name], f"the part at {shop.assigned[name]} drives {name}")
     if network.default_priority or any(
         [process.priority for process in network.processes]
         + [any(channel.priorities) for channel in network.channels]
