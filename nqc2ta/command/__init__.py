@@ -6,16 +6,15 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import click
 
-from checker.source import Diagnostic, InputError
 from nqc2ta.command.arguments import parse_arguments
-from nqc2ta.command.progress import Progress
-from nqc2ta.report import Fault, Report, Status
-from nqc2ta.report.document import as_json
+from nqc2ta.command.progress import Progress, announce_compiling
+from nqc2ta.jobs.failures import reporting_failures
+from nqc2ta.report import INTERRUPTED, Report, Status
 from nqc2ta.report.lines import Line
-from nqc2ta.report.text import fault_lines, report_lines
 
 
 def main() -> None:
@@ -25,50 +24,58 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    status = run(sys.argv[1:])
+    try:
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = Status.UNDECIDED
+    with suppress(OSError):
+        sys.stdout.close()  # or Python tries a broken pipe again at exit, and complains
     gc.freeze()
     sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:
     """Prints the answer to a command line, and returns its exit status."""
-    report = _answer(arguments or ["--help"])
-    if report is None:
+    try:
+        report = reporting_failures(lambda: _answer(arguments or ["--help"]))
+    except KeyboardInterrupt:
+        report = INTERRUPTED
+    if report == Report():
         return Status.SATISFIED if arguments else Status.BAD_INPUT
-    with suppress(BrokenPipeError):
-        if "--json" in arguments:
-            click.echo(as_json(report))
-        else:
-            _show(report_lines(report), to_stderr=False)
-            _show(fault_lines(report), to_stderr=True)
+    try:
+        _print(report, as_document="--json" in arguments)
+    except BrokenPipeError:
+        pass
+    except OSError as failure:
+        _show([Line(f"nqc2ta: error: cannot print the answer: {failure.strerror}")], to_stderr=True)
+        return Status.BAD_INPUT
     return report.status
 
 
-def _answer(arguments: Sequence[str]) -> Report | None:
-    """None if there is no more to say, as after --help."""
-    try:
-        request = parse_arguments(arguments)
-        if request is None:
-            return None
-        from nqc2ta.jobs.job import perform  # only now, so that --help is quick
+def _answer(arguments: Sequence[str]) -> Report:
+    """An empty report if there is no more to say, as after --help."""
+    request = parse_arguments(arguments)
+    if request is None:
+        return Report()
+    from nqc2ta.jobs.dispatch import carry_out  # only now, so that --help is quick
 
-        with Progress(sys.stderr) as progress:
-            return perform(request, progress)
-    except InputError as failure:
-        return Report(faults=tuple(map(Fault, failure.diagnostics)))
-    except KeyboardInterrupt:
-        return _failed(Status.UNDECIDED, "interrupted")
-    except MemoryError:
-        return _failed(Status.UNDECIDED, "the machine ran out of memory")
-    except Exception as failure:
-        if os.environ.get("NQC2TA_TRACEBACK"):
-            raise
-        hint = "this is a bug in nqc2ta; set NQC2TA_TRACEBACK=1 to see where"
-        return _failed(Status.INTERNAL_FAULT, f"internal fault: {failure!r}", hint)
+    with Progress(sys.stderr) as progress:
+        options = replace(
+            request.options, on_progress=progress.searching, on_compile=announce_compiling
+        )
+        return carry_out(replace(request, options=options, on_finished=progress.finished))
 
 
-def _failed(status: Status, message: str, hint: str | None = None) -> Report:
-    return Report(faults=(Fault(Diagnostic("", message, hint), status=status),))
+def _print(report: Report, *, as_document: bool) -> None:
+    if as_document:
+        from nqc2ta.report.document import as_json
+
+        click.echo(as_json(report))
+    else:
+        from nqc2ta.report.text import fault_lines, report_lines
+
+        _show(report_lines(report), to_stderr=False)
+        _show(fault_lines(report), to_stderr=True)
 
 
 def _show(lines: Iterable[Line], *, to_stderr: bool) -> None:

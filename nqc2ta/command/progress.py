@@ -1,5 +1,6 @@
 """What the command shows while it works."""
 
+import sys
 import time
 from typing import TYPE_CHECKING, Self, TextIO
 
@@ -12,8 +13,12 @@ PATIENCE_SECONDS = 2
 COMPILING = "nqc2ta: compiling the search engine. This takes a while, but only the first time."
 
 
+def announce_compiling() -> None:
+    print(COMPILING, file=sys.stderr, flush=True)
+
+
 class Progress:
-    """A line on a terminal that counts states and then vanishes. Quick checks never show it."""
+    """A line on a terminal that counts states or checks, and then vanishes."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -27,17 +32,20 @@ class Progress:
         if self._status:
             self._status.stop()
 
-    def compiling(self) -> None:
-        print(COMPILING, file=self._stream, flush=True)
-
     def searching(self, stats: Stats) -> None:
         elapsed = time.monotonic() - self._started
-        if elapsed < PATIENCE_SECONDS or not self._stream.isatty():
+        if elapsed >= PATIENCE_SECONDS:
+            self._show(f"searching: {stats.stored:,} states in {elapsed:.0f} s (Ctrl-C gives up)")
+
+    def finished(self, count: int, total: int) -> None:
+        self._show(f"checked {count:,} of {total:,} (Ctrl-C stops, and keeps those)")
+
+    def _show(self, text: str) -> None:
+        if not self._stream.isatty():
             return
-        text = f"searching: {stats.stored:,} states in {elapsed:.0f} s (Ctrl-C gives up)"
         if self._status is None:
             from rich.console import Console
 
-            self._status = Console(file=self._stream).status(text)
+            self._status = Console(file=self._stream).status(text, spinner="line")
             self._status.start()
         self._status.update(text)

@@ -1,6 +1,9 @@
-"""What one command line asks for."""
+"""What one command line, or one call of `nqc2ta.check`, asks for."""
 
+import os
+import re
 import shlex
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -10,39 +13,61 @@ from checker.options import Options
 
 @dataclass(frozen=True)
 class Request:
-    """`duration` is that of a simulation. `all_traces` asks for those of satisfied queries too."""
+    """docs/command.md has the meaning of each field, under the option that sets it.
 
-    file: Path
+    `all_traces` asks for those of satisfied properties too. `on_finished` is told how many checks
+    of a sweep or a class have finished, and of how many.
+    """
+
+    files: tuple[Path, ...]
+
     property_files: tuple[Path, ...] = ()
     queries: tuple[str, ...] = ()
+    simulate: bool = False
+    seed: int = 1
+    duration: Fraction = Fraction(10_000)
+    ranges: Mapping[str, Sequence[int]] = field(default_factory=dict)
+
     world: Path | None = None
     no_world: bool = False
+    inputs: tuple[str, ...] = ()
     firmware: str | None = None
     fresh: bool = False
+    constants: Mapping[str, int] = field(default_factory=dict)
+
     target: str | None = None
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
     include_dirs: tuple[Path, ...] = ()
     old_api: bool = False
+
     listing: bool = False
     listing_file: Path | None = None
     exports: tuple[Path, ...] = ()
     reduced_export: Path | None = None
-    simulate: bool = False
-    seed: int = 1
-    duration: Fraction = Fraction(10_000)
+    csv: Path | None = None
+    junit: Path | None = None
     all_traces: bool = False
+
     options: Options = field(default_factory=Options)
+    jobs: int | None = None
+    scheduler: str | None = None
+    on_finished: Callable[[int, int], None] | None = None
 
     @property
-    def has_properties(self) -> bool:
-        return bool(self.property_files or self.queries)
+    def file(self) -> Path:
+        (only,) = self.files
+        return only
 
-    @property
-    def has_action(self) -> bool:
-        """Whether anything is asked for besides checking properties."""
-        writes = self.exports or self.reduced_export or self.listing_file
-        return bool(writes or self.listing or self.simulate)
+    def action_arguments(self) -> list[str]:
+        """The options given that ask for something else than a check."""
+        given = {
+            "--simulate": self.simulate,
+            "--export": self.exports,
+            "--export-reduced": self.reduced_export,
+            "-L": self.listing or self.listing_file,
+        }
+        return [option for option, value in given.items() if value]
 
     def compiler_arguments(self) -> list[str]:
         """The options given that apply only to source, as they are typed."""
@@ -59,6 +84,7 @@ class Request:
         return [
             *(["--env", str(self.world)] if self.world else []),
             *(["--no-env"] if self.no_world else []),
+            *(word for text in self.inputs for word in ("--input", text)),
             *(["--firmware", self.firmware] if self.firmware else []),
             *(["--fresh"] if self.fresh else []),
             *self.compiler_arguments(),
@@ -66,9 +92,18 @@ class Request:
 
     def command(self, *action: str) -> str:
         """A command line that does `action` on the same model, searched in the same way."""
-        search = [
+        words = [
+            *("nqc2ta", str(self.file), *self.brick_arguments()),
+            *(word for name, n in self.constants.items() for word in ("--set", f"{name}={n}")),
             *([] if self.options.reduce else ["--no-reduce"]),
             *(["--order", self.options.order] if self.options.order else []),
             *([] if self.options.trace == "some" else ["--trace", self.options.trace]),
+            *action,
         ]
-        return shlex.join(["nqc2ta", str(self.file), *self.brick_arguments(), *search, *action])
+        return " ".join(map(_quoted_for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def _quoted_for_windows(word: str) -> str:
+    """cmd.exe knows no single quotes, and PowerShell splits `-Dx.y` and `a,b` without any."""
+    plain = re.fullmatch(r"-[-\w=]+|\w[-\w=:.\\/]*", word)
+    return word if plain else '"' + word.replace('"', '""') + '"'

@@ -1,101 +1,144 @@
 """Loading what is to be checked: a program on its brick, or a stand-alone model."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from checker import formats
 from checker.model.results import Change
-from checker.source import Source, error
+from checker.source import Files, Source, error, is_file, read_source, suggest
 from nqc2ta.extract import FIRMWARES, Extraction, extract
+from nqc2ta.jobs.compiling import compile_program
 from nqc2ta.jobs.request import Request
-from nqc2ta.nqc import Compilation, CompileOptions, compile_file, load_image
+from nqc2ta.jobs.script import SCRIPT, scripted_world
+from nqc2ta.rcx.image import Image
 from nqc2ta.rcx.opcodes import Target
-from nqc2ta.rcx.targets import parse_target
 from nqc2ta.report import Setting
 
 WORLD_SUFFIXES = (".env.toml", ".env.xta", ".env.xml")
 OVER_APPROXIMATE = "the model is an over-approximation: its runs may not be real ones"
 
 
-class ProgramSubject:
+class Subject(ABC):
+    """No file may be written under a `reserved` name, since the next run would read it."""
+
+    setting: Setting
+    image: Image | None = None
+    reserved: Sequence[Path] = ()
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+
+    @cached_property
+    def properties(self) -> list[Source]:
+        return [
+            *map(read_source, self.request.property_files),
+            *(Source("--query", text) for text in self.request.queries),
+        ]
+
+    @cached_property
+    def exact(self) -> Extraction:
+        return self._model(reduce=False)
+
+    @cached_property
+    def searched(self) -> Extraction:
+        return self._model(reduce=True) if self.request.options.reduce else self.exact
+
+    @abstractmethod
+    def _model(self, *, reduce: bool) -> Extraction: ...
+
+    def _require_constants(self, known: Collection[str], kinds: str) -> None:
+        """A misspelt name would otherwise leave the check as it was, and look like an answer."""
+        for name in self.request.constants:
+            if name not in known:
+                message = f"there is no {kinds} named '{name}'"
+                raise error(str(self.request.file), message, suggest(name, self._spellings(known)))
+
+    def _spellings(self, known: Collection[str]) -> Collection[str]:
+        return known
+
+
+class ProgramSubject(Subject):
     """An NQC program or an .rcx image, with its firmware and its world."""
 
-    def __init__(self, request: Request) -> None:
-        self._fresh = request.fresh
-        self._firmware = request.firmware or next(iter(FIRMWARES))
-        if self._firmware not in FIRMWARES:
+    image: Image
+
+    def __init__(self, request: Request, files: Files) -> None:
+        super().__init__(request)
+        firmware = self._firmware = request.firmware or next(iter(FIRMWARES))
+        if firmware not in FIRMWARES:
             hint = f"choose from {', '.join(FIRMWARES)}"
-            raise error("--firmware", f"there is no firmware '{self._firmware}'", hint)
-        compilation = self._compilation = _compile(request, FIRMWARES[self._firmware])
+            raise error("--firmware", f"there is no firmware '{firmware}'", hint)
+        compilation = self.compilation = compile_program(request, FIRMWARES[firmware])
         self.image = compilation.image
-        if self.image.target is Target.RCX2 and FIRMWARES[self._firmware] is Target.RCX:
-            message = f"firmware {self._firmware} cannot run a program compiled for RCX2"
+        if self.image.target is Target.RCX2 and FIRMWARES[firmware] is Target.RCX:
+            message = f"firmware {firmware} cannot run a program compiled for RCX2"
             raise error(str(request.file), message, "compile it with -TRCX, or change --firmware")
 
-        beside = [request.file.with_suffix(suffix) for suffix in WORLD_SUFFIXES]
-        default = None if request.no_world else next(filter(Path.exists, beside), None)
-        self._world = request.world or default
-        self.setting = Setting(request.file, self._firmware, self._world, compilation.remarks)
-        # A file written beside the program under a world's name would be the next run's world.
-        self.inputs = [*beside, *(Path(source.name) for source in self.image.sources)]
+        self.reserved = [request.file.with_suffix(suffix) for suffix in WORLD_SUFFIXES]
+        world = request.world
+        if request.inputs:
+            world = SCRIPT
+            files[str(SCRIPT)] = scripted_world(request.inputs, compilation.macros).encode()
+        elif not (world or request.no_world):
+            world = next(filter(is_file, self.reserved), None)
+        self.setting = Setting(request.file, firmware, world, compilation.remarks)
 
-    def model(self, properties: Sequence[Source], *, reduce: bool) -> Extraction:
-        parts = (self._compilation, self._firmware, self._world, properties)
-        return extract(*parts, fresh=self._fresh, reduce=reduce)
+    def _model(self, *, reduce: bool) -> Extraction:
+        parts = (self.compilation, self._firmware, self.setting.world, self.properties)
+        model = extract(*parts, fresh=self.request.fresh, reduce=reduce)
+        self._require_constants(self.compilation.overridden, "#define, or constant of the world,")
+        return model
+
+    def _spellings(self, known: Collection[str]) -> Collection[str]:
+        return [*known, *self.compilation.macros.names()]
 
 
-class ModelSubject:
+class ModelSubject(Subject):
     """A network of timed automata. With no properties given, it is asked its own."""
 
-    image = None
-
     def __init__(self, request: Request) -> None:
+        super().__init__(request)
         if misplaced := request.brick_arguments():
             raise error(str(request.file), f"{misplaced[0]} applies to programs, not to models")
-        self._model = formats.read_model(request.file)
+        self._read = formats.read_model(request.file, formats.Host(constants=request.constants))
+        self._require_constants(self._read.constants, "constant")
         self.setting = Setting(request.file)
-        self.inputs: list[Path] = []
 
-    def model(self, properties: Sequence[Source], *, reduce: bool) -> Extraction:
-        model, network = self._model, self._model.network
-        given = [each for text in properties for each in formats.parse_queries(text, model.names)]
+    def _model(self, *, reduce: bool) -> Extraction:
+        model, network, texts = self._read, self._read.network, self.properties
+        given = [each for text in texts for each in formats.parse_queries(text, model.names)]
         return Extraction(
             network,
-            tuple(given if properties else formats.own_queries(model)),
+            tuple(given if texts else formats.own_queries(model)),
             assumptions=(OVER_APPROXIMATE,) if network.over_approximate else (),
             world=(),
             tellers=dict.fromkeys(network.variables, _tell),
         )
 
 
-Subject = ProgramSubject | ModelSubject
+def load(request: Request, files: Files) -> Subject:
+    """`files` are those being remembered."""
+    refuse_other_kinds(request.file)
+    return ModelSubject(request) if is_model(request.file) else ProgramSubject(request, files)
 
 
-def load(request: Request) -> Subject:
+def is_model(path: Path) -> bool:
     """A file of no other known kind is NQC, since people save that as .c and .txt too."""
-    suffix = request.file.suffix.lower()
-    if suffix == ".q":
-        hint = f"name the program first: nqc2ta PROGRAM.nqc --check {request.file}"
-        raise error(str(request.file), "this is a file of properties", hint)
-    if suffix in (".if", ".toml", ".dot"):
+    return path.suffix.lower() in formats.READ_SUFFIXES
+
+
+def refuse_other_kinds(path: Path) -> None:
+    suffix = path.suffix.lower()
+    options = {".q": ("a file of properties", "--check"), ".toml": ("a world", "--env")}
+    if suffix in options:
+        kind, option = options[suffix]
+        hint = f"give it after {option}: nqc2ta PROGRAM.nqc {option} {path}"
+        raise error(str(path), f"this is {kind}", hint)
+    if suffix in (".dot", ".aut"):
         hint = f"FILE is NQC source, an .rcx image, or one of {', '.join(formats.READ_SUFFIXES)}"
-        raise error(str(request.file), f"{suffix} files cannot be read", hint)
-    return ModelSubject(request) if suffix in formats.READ_SUFFIXES else ProgramSubject(request)
-
-
-def _compile(request: Request, default_target: Target) -> Compilation:
-    if request.file.suffix.lower() == ".rcx":
-        if misplaced := request.compiler_arguments():
-            raise error(str(request.file), f"{misplaced[0]} applies to source, not to an image")
-        return load_image(request.file)
-    options = CompileOptions(
-        parse_target(request.target) if request.target else default_target,
-        {name: text for name, _, text in (each.partition("=") for each in request.defines)},
-        request.undefines,
-        request.include_dirs,
-        request.old_api,
-    )
-    return compile_file(request.file, options)
+        raise error(str(path), f"{suffix} files cannot be read", hint)
 
 
 def _tell(change: Change) -> str:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from checker.model.queries import Form
 from checker.model.results import Result, Trace
 from checker.source import Diagnostic, Span
+from nqc2ta.report.grid import Grid, Values
 
 if TYPE_CHECKING:
     from nqc2ta.extract import Extraction
@@ -21,6 +24,16 @@ class Status(IntEnum):
     BAD_INPUT = 2
     UNDECIDED = 3
     INTERNAL_FAULT = 4
+
+    @staticmethod
+    def of(satisfied: bool | None) -> Status:
+        if satisfied is None:
+            return Status.UNDECIDED
+        return Status.SATISFIED if satisfied else Status.NOT_SATISFIED
+
+    @property
+    def words(self) -> str:
+        return self.name.lower().replace("_", " ")
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,11 @@ class Setting:
     def unit(self) -> str:
         """Of time. That of a stand-alone model has no name."""
         return "ms" if self.firmware else ""
+
+    @property
+    def circumstances(self) -> str:
+        world = f"in the world {self.world}" if self.world else "with no world"
+        return f"on firmware {self.firmware}, {world}" if self.firmware else ""
 
 
 @dataclass(frozen=True)
@@ -76,6 +94,14 @@ class Verdict:
     detailed: bool
     repeat: str
 
+    @property
+    def query(self) -> str:
+        return " ".join(self.result.query.text.split())
+
+    @property
+    def is_timed(self) -> bool:
+        return self.result.query.form in (Form.WITHIN, Form.RESPONSE)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -112,10 +138,10 @@ class Inspection:
     assumptions: tuple[str, ...] = ()
 
     @property
-    def satisfied(self) -> bool | None:
+    def status(self) -> Status:
         if any(finding.is_fault for finding in self.findings):
-            return False
-        return None if self.unfinished else True
+            return Status.NOT_SATISFIED
+        return Status.UNDECIDED if self.unfinished else Status.SATISFIED
 
 
 @dataclass(frozen=True)
@@ -134,6 +160,45 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Point:
+    """One setting of a sweep. `answers` has one for each property, or none if the check failed."""
+
+    status: Status
+    answers: tuple[bool | None, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`edges` has the reports of failing settings just outside the safe ranges."""
+
+    grid: Grid
+    queries: tuple[str, ...]
+    points: Mapping[Values, Point]
+    edges: Mapping[Values, Report]
+
+    def settings(self, status: Status) -> list[Values]:
+        return [values for values, point in self.points.items() if point.status is status]
+
+    @property
+    def status(self) -> Status:
+        """Satisfied if every setting is decided and one is safe."""
+        return _first_of(
+            (point.status for point in self.points.values()),
+            *(Status.INTERNAL_FAULT, Status.UNDECIDED, Status.SATISFIED, Status.NOT_SATISFIED),
+            Status.BAD_INPUT,
+        )
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One of several programs."""
+
+    file: Path
+    report: Report
+
+
+@dataclass(frozen=True)
 class Report:
     """`model` is the one that was checked or simulated."""
 
@@ -144,16 +209,54 @@ class Report:
     simulation: Simulation | None = None
     verdicts: tuple[Verdict, ...] = ()
     inspection: Inspection | None = None
+    sweep: Sweep | None = None
+    submissions: tuple[Submission, ...] = ()
     assumptions: tuple[str, ...] = ()
     faults: tuple[Fault, ...] = ()
 
+    @staticmethod
+    def failed(status: Status, message: str, hint: str | None = None) -> Report:
+        return Report(faults=(Fault(Diagnostic("", message, hint), status=status),))
+
     @property
     def status(self) -> Status:
-        answers = {verdict.result.satisfied for verdict in self.verdicts}
-        if self.inspection:
-            answers.add(self.inspection.satisfied)
-        if self.faults:
-            return self.faults[0].status
-        if False in answers:
-            return Status.NOT_SATISFIED
-        return Status.UNDECIDED if None in answers else Status.SATISFIED
+        """The gravest of its parts."""
+        parts = [
+            *(fault.status for fault in self.faults),
+            *(Status.of(verdict.result.satisfied) for verdict in self.verdicts),
+            *(part.status for part in (self.inspection, self.sweep) if part),
+            *(submission.report.status for submission in self.submissions),
+            Status.SATISFIED,
+        ]
+        return _first_of(
+            parts,
+            *(Status.INTERNAL_FAULT, Status.BAD_INPUT, Status.NOT_SATISFIED, Status.UNDECIDED),
+            Status.SATISFIED,
+        )
+
+    @property
+    def by_file(self) -> tuple[Submission, ...]:
+        """The submissions, or else this one as a class of one."""
+        return self.submissions or (
+            Submission(self.setting.file if self.setting else Path(), self),
+        )
+
+    @property
+    def reason(self) -> str:
+        """For the status of one file's check, in a few words. Empty if it is satisfied."""
+        inspection = self.inspection or Inspection()
+        reasons = (
+            [fault.diagnostic.message for fault in self.faults[:1]]
+            or [each.query for each in self.verdicts if each.result.satisfied is False]
+            or [finding.code for finding in inspection.findings if finding.is_fault]
+            or [each.explanation for each in self.verdicts if each.result.satisfied is None]
+            or inspection.unfinished
+        )
+        return "; ".join(dict.fromkeys(reasons))
+
+
+INTERRUPTED = Report.failed(Status.UNDECIDED, "interrupted")
+
+
+def _first_of(present: Iterable[Status], *order: Status) -> Status:
+    return min(present, key=order.index)

@@ -4,18 +4,22 @@ import json
 from dataclasses import asdict
 from fractions import Fraction
 
-from checker.model.queries import Form
 from checker.source import Span
-from nqc2ta.report import Fault, Report, Row, Story, Verdict
+from nqc2ta.report import Fault, Finding, Inspection, Report, Row, Status, Story, Sweep, Verdict
 
 Document = dict[str, object]
 
 
 def as_json(report: Report) -> str:
+    return json.dumps({"format": 1, **_report(report)}, default=_number)
+
+
+def _report(report: Report) -> Document:
+    parts = [each.report for each in report.submissions]
     document: Document = {
-        "format": 1,
+        "status": report.status,
         "assumptions": report.assumptions,
-        "errors": [_fault(fault) for fault in report.faults],
+        "errors": [_fault(fault) for each in (report, *parts) for fault in each.faults],
         "findings": [],
         "results": [_verdict(verdict) for verdict in report.verdicts],
     }
@@ -29,7 +33,15 @@ def as_json(report: Report) -> str:
     if report.simulation:
         document["simulation"] = _trace(report.simulation.story)
         document["repeat"] = report.simulation.repeat
-    return json.dumps(document, default=_number)
+    if report.inspection:
+        document |= _inspection(report.inspection)
+    if report.sweep:
+        document |= _sweep(report.sweep)
+    if report.submissions:
+        document["submissions"] = [
+            {"file": str(each.file), **_report(each.report)} for each in report.submissions
+        ]
+    return document
 
 
 def _number(fraction: Fraction) -> int | float:
@@ -45,7 +57,7 @@ def _verdict(verdict: Verdict) -> Document:
     }
     if result.values:
         document |= {"value": result.values[0], "values": result.values}
-    if result.query.form in (Form.WITHIN, Form.RESPONSE):
+    if verdict.is_timed:
         document |= {"best_ms": result.best, "worst_ms": result.worst}
         document |= {"attained": result.attained, "triggered": result.triggered}
     return (
@@ -53,12 +65,70 @@ def _verdict(verdict: Verdict) -> Document:
     )
 
 
+def _inspection(inspection: Inspection) -> Document:
+    sensors = [
+        {
+            "sensor": reaction.sensor,
+            "shortest_pulse_ms": reaction.shortest_pulse,
+            "worst_reaction_ms": reaction.worst_delay,
+            "explanation": reaction.explanation,
+        }
+        for reaction in inspection.reactions
+    ]
+    return {
+        "findings": [_finding(finding) for finding in inspection.findings],
+        "sensors": sensors,
+        "unfinished": inspection.unfinished,
+        "silenced": inspection.silenced,
+    }
+
+
+def _finding(finding: Finding) -> Document:
+    return {
+        "code": finding.code,
+        "severity": "fault" if finding.is_fault else "remark",
+        **_position(finding.span),
+        "message": finding.message,
+        "explanation": finding.explanation,
+        "advice": finding.advice,
+        "related": [_position(span) for span in finding.related],
+        **_trace(finding.story),
+    }
+
+
+def _sweep(sweep: Sweep) -> Document:
+    named, safe = sweep.grid.named, sweep.settings(Status.SATISFIED)
+    points = [
+        {"setting": named(values), "status": point.status, "reason": point.reason}
+        for values, point in sweep.points.items()
+    ]
+    return {
+        "results": [_swept(sweep, number) for number in range(len(sweep.queries))],
+        "safe": [named(values) for values in safe],
+        "ranges": [sweep.grid.describe(box) for box in sweep.grid.boxes(safe)],
+        "points": points,
+        "edges": [{"setting": named(at), **_report(edge)} for at, edge in sweep.edges.items()],
+    }
+
+
+def _swept(sweep: Sweep, number: int) -> Document:
+    """One property by itself. A setting that is bad input is neither safe nor undecided."""
+    safe, undecided = [], []
+    for values, point in sweep.points.items():
+        answer = point.answers[number] if point.answers else None
+        if answer:
+            safe.append(sweep.grid.named(values))
+        elif answer is None and point.status is not Status.BAD_INPUT:
+            undecided.append(sweep.grid.named(values))
+    satisfied = None if undecided else bool(safe)
+    query = sweep.queries[number]
+    return {"query": query, "satisfied": satisfied, "safe": safe, "undecided": undecided}
+
+
 def _fault(fault: Fault) -> Document:
     diagnostic = fault.diagnostic
-    where = diagnostic.where
     return {
-        **_place(where),
-        "column": where.column if isinstance(where, Span) else None,
+        **_position(diagnostic.where),
         "message": diagnostic.message,
         "hint": diagnostic.hint,
         **_trace(fault.story),
@@ -79,6 +149,10 @@ def _row(row: Row) -> Document:
         "changes": row.changes,
         **({"note": row.note} if row.note else {}),
     }
+
+
+def _position(where: Span | str) -> Document:
+    return {**_place(where), "column": where.column if isinstance(where, Span) else None}
 
 
 def _place(where: Span | str | None) -> Document:

@@ -33,13 +33,13 @@ def conclude(result: Result) -> str:
     return (not shows_a_met_deadline and CONCLUSIONS.get(result.query.form)) or "the run ends here"
 
 
-def _decimal(number: Fraction) -> str:
+def decimal(number: Fraction) -> str:
     return f"{float(number):.2f}".rstrip("0").rstrip(".")
 
 
 def explain(result: Result, unit: str, ticks_per_unit: int) -> str:
     def time(value: Fraction) -> str:
-        return f"{_decimal(value)} {unit}".strip()
+        return f"{decimal(value)} {unit}".strip()
 
     def moment(value: Fraction) -> str:
         return time(value) if unit else f"time {time(value)}"
@@ -53,9 +53,9 @@ def explain(result: Result, unit: str, ticks_per_unit: int) -> str:
             return _extremes(result, unit)
         case Form.WITHIN | Form.RESPONSE, True:
             worst = result.worst or Fraction(0)
-            best = f"{_decimal(result.best)} to " if result.best not in (None, worst) else ""
+            best = f"{decimal(result.best)} to " if result.best not in (None, worst) else ""
             if not result.attained:
-                best = f"at least {_decimal(result.best or Fraction(0))} and at most "
+                best = f"at least {decimal(result.best or Fraction(0))} and at most "
             slack = f", with {time(deadline - worst)} to spare" if query.form is Form.WITHIN else ""
             return f"it takes {best}{time(worst)}{slack}"
         case Form.WITHIN, False if trace and trace.waiting_since is not None:
@@ -73,7 +73,7 @@ def _extremes(result: Result, unit: str) -> str:
     query = result.query
     missing = "none (unbounded, or no state qualifies)" if query.form is Form.SUP else "none"
     values = [
-        missing if value is None else f"{_decimal(value)} {unit * isinstance(measure, ClockRef)}"
+        missing if value is None else f"{decimal(value)} {unit * isinstance(measure, ClockRef)}"
         for measure, value in zip(query.measures, result.values, strict=True)
     ]
     extreme = "greatest" if query.form is Form.SUP else "least"

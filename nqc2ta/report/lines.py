@@ -1,12 +1,21 @@
 """The pieces that text for a terminal is made of."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from checker.source import Span
+from nqc2ta.report import Status
 
 WIDTH = 100
+COLOURS = {
+    Status.SATISFIED: "green",
+    Status.NOT_SATISFIED: "red",
+    Status.BAD_INPUT: "magenta",
+    Status.UNDECIDED: "yellow",
+    Status.INTERNAL_FAULT: "magenta",
+}
 
 
 @dataclass
@@ -17,16 +26,40 @@ class Line:
     colour: str | None = None
 
     def __post_init__(self) -> None:
-        text = self.text.expandtabs(4).rstrip(" ")
-        self.text = "".join(each if each.isprintable() else "?" for each in text)
+        self.text = printable(self.text.expandtabs(4).rstrip(" "))
 
 
-def labelled(label: str, paragraphs: Iterable[str]) -> Iterator[Line]:
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else "?" for each in text)
+
+
+def status_word(status: Status) -> str:
+    return status.words.upper() if status is Status.NOT_SATISFIED else status.words
+
+
+def status_line(status: Status, text: str) -> Line:
+    return Line(f"{status_word(status)}: {text}", COLOURS[status])
+
+
+def sentence(phrase: str) -> str:
+    return f"{phrase[:1].upper()}{phrase[1:].removesuffix('.')}."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    return ["  ".join(map(str.ljust, row, widths)) for row in rows]
+
+
+def labelled(label: str, paragraphs: Iterable[str], hanging: int = 2) -> Iterator[Line]:
     margin = " " * (len(label) + 1)
     for number, paragraph in enumerate(paragraphs):
         first = margin if number else f"{label} "
         lines = textwrap.wrap(
-            paragraph, WIDTH, initial_indent=first, subsequent_indent=f"{margin}  "
+            paragraph, WIDTH, initial_indent=first, subsequent_indent=margin + " " * hanging
         )
         yield from map(Line, lines)
 

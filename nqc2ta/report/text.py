@@ -3,40 +3,26 @@
 from collections.abc import Iterator
 
 from checker.source import Span
-from nqc2ta.report import Report, Setting, Verdict
-from nqc2ta.report.lines import Line, excerpt, labelled
+from nqc2ta.report import Report, Setting, Status, Sweep, Verdict
+from nqc2ta.report.findings_text import inspection_lines
+from nqc2ta.report.gradebook import class_lines
+from nqc2ta.report.grid import point_box
+from nqc2ta.report.lines import Line, excerpt, labelled, sentence, status_line
 from nqc2ta.report.story_text import story_lines
+from nqc2ta.report.sweep_text import sweep_lines
 
-VERDICTS = {
-    True: ("satisfied", "green"),
-    False: ("NOT SATISFIED", "red"),
-    None: ("undecided", "yellow"),
-}
+MOST_EDGES = 4
 
 
 def report_lines(report: Report) -> Iterator[Line]:
-    setting = report.setting
-    if setting is None:
-        return
     yield from map(Line, (report.listing or "").splitlines())
+    if report.submissions:
+        yield from class_lines(report.submissions)
+    elif report.setting:
+        yield from labelled("note:", report.setting.remarks)
+        if report.simulation or report.verdicts or report.inspection or report.sweep:
+            yield from _answers(report, report.setting)
     yield from (Line(f"wrote {path}") for path in report.written)
-    yield from labelled("note:", setting.remarks)
-    if not (report.simulation or report.verdicts):
-        return
-    yield Line(_heading(setting))
-    yield Line()
-    repeats = []
-    if report.simulation:
-        yield from story_lines(report.simulation.story, setting.unit)
-        yield Line()
-        repeats.append(report.simulation.repeat)
-    for verdict in report.verdicts:
-        yield from _verdict(verdict, setting.unit)
-        yield Line()
-        if verdict.result.satisfied is False:
-            repeats.append(verdict.repeat)
-    yield from labelled("assumed:", report.assumptions)
-    yield from (Line(f"repeat:  {command}") for command in repeats)
 
 
 def fault_lines(report: Report) -> Iterator[Line]:
@@ -52,18 +38,49 @@ def fault_lines(report: Report) -> Iterator[Line]:
             yield from story_lines(fault.story, report.setting.unit)
 
 
-def _heading(setting: Setting) -> str:
-    if setting.firmware is None:
-        return str(setting.file)
-    world = f"in the world {setting.world}" if setting.world else "with no world"
-    return f"{setting.file} on firmware {setting.firmware}, {world}"
+def _answers(report: Report, setting: Setting) -> Iterator[Line]:
+    yield Line(f"{setting.file} {setting.circumstances}")
+    yield Line()
+    repeats = []
+    if report.simulation:
+        yield from story_lines(report.simulation.story, setting.unit)
+        yield Line()
+        repeats.append(report.simulation.repeat)
+    for verdict in report.verdicts:
+        yield from _verdict(verdict, setting)
+        if verdict.result.satisfied is False:
+            repeats.append(verdict.repeat)
+    if report.inspection:
+        yield from inspection_lines(report.inspection, setting)
+    if report.sweep:
+        yield from _edges(report.sweep, setting)
+        yield from sweep_lines(report.sweep)
+    yield from labelled("assumed:", report.assumptions)
+    yield from (Line(f"repeat:  {command}") for command in repeats)
 
 
-def _verdict(verdict: Verdict, unit: str) -> Iterator[Line]:
-    word, colour = VERDICTS[verdict.result.satisfied]
-    yield Line(f"{word}: {' '.join(verdict.result.query.text.split())}", colour)
+def _verdict(verdict: Verdict, setting: Setting) -> Iterator[Line]:
+    yield status_line(Status.of(verdict.result.satisfied), verdict.query)
     if verdict.story and verdict.detailed:
         yield Line()
-        yield from story_lines(verdict.story, unit)
+        yield from story_lines(verdict.story, setting.unit)
         yield Line()
-    yield Line(f"  {verdict.explanation[:1].upper()}{verdict.explanation[1:]}.")
+    yield Line(f"  {sentence(verdict.explanation)}")
+    yield Line()
+
+
+def _edges(sweep: Sweep, setting: Setting) -> Iterator[Line]:
+    for values, report in list(sweep.edges.items())[:MOST_EDGES]:
+        yield Line(f"With {sweep.grid.describe(point_box(values))}:")
+        yield Line()
+        failed = [each for each in report.verdicts if each.result.satisfied is False]
+        for verdict in failed[:1]:
+            yield from _verdict(verdict, setting)
+            yield Line(f"repeat:  {verdict.repeat}")
+        if report.inspection:
+            yield from inspection_lines(report.inspection, setting)
+        yield from fault_lines(report)
+        yield Line()
+    if len(sweep.edges) > MOST_EDGES:
+        yield Line(f"--json has the failures at {len(sweep.edges) - MOST_EDGES} more edges.")
+        yield Line()

@@ -173,7 +173,7 @@ def test_control_characters_never_reach_the_terminal(nqc2ta):
 
 
 def test_an_internal_fault_is_still_one_document(nqc2ta, monkeypatch):
-    monkeypatch.setattr("nqc2ta.jobs.job.perform", lambda *_: 1 / 0)
+    monkeypatch.setattr("nqc2ta.jobs.single.perform", lambda *_: 1 / 0)
     outcome = nqc2ta("pulse.nqc --json")
     assert outcome.status == 4
     assert "ZeroDivisionError" in outcome.json["errors"][0]["message"]
