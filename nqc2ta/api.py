@@ -23,7 +23,7 @@ File = str | PathLike[str]
 
 @dataclass(frozen=True, repr=False)
 class Answer:
-    """It is true only if all is satisfied, prints as the command does, and has the keys of --json."""
+    """True only if all is satisfied. It prints as the command does, and has the keys of --json."""
 
     report: Report
 

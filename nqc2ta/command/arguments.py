@@ -31,9 +31,9 @@ STATUSES = """Exit status: 0 all satisfied, 1 not satisfied, 2 bad input, 3 unde
 
 class _SectionedCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        listed = [option for options in SECTIONS.values() for option in options]
-        others = [param for param in self.get_params(ctx) if param not in listed]
-        for title, params in {**SECTIONS, "About": others}.items():
+        about = [self.params[-1], *filter(None, [self.get_help_option(ctx)])]
+        sections: dict[str, Sequence[click.Parameter]] = {**SECTIONS, "About": about}
+        for title, params in sections.items():
             records = filter(None, (param.get_help_record(ctx) for param in params))
             # One margin for all sections, and no note of an integer's range.
             rows = [

@@ -20,11 +20,12 @@ class Quantity(click.ParamType[Fraction]):
         self.units = units
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Fraction:
-        if amount := quantity(str(value), self.units):
-            return amount
-        units = " or ".join(self.units)
-        comma = "; write a decimal point, not a comma" if "," in value else ""
-        self.fail(f"{value!r} is not a positive number of {units}{comma}", param, ctx)
+        amount = quantity(value, self.units)
+        if not amount:
+            units = " or ".join(self.units)
+            comma = "; write a decimal point, not a comma" if "," in value else ""
+            self.fail(f"{value!r} is not a positive number of {units}{comma}", param, ctx)
+        return amount
 
 
 class Constant(click.ParamType[tuple[str, int]]):

@@ -32,7 +32,7 @@ def _expanded(path: Path) -> Iterator[Path]:
     else:
         # The shells of Windows leave wildcards to the command.
         matches = [] if os.path.lexists(path) else sorted(glob.glob(str(path)))  # noqa: PTH207
-        yield from map(Path, matches or [path])
+        yield from map(Path, matches or [str(path)])
 
 
 def check_all(request: Request, paths: Sequence[Path], files: Files) -> Report:

@@ -6,9 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from checker import formats
-from checker.model.results import Change
 from checker.source import Files, Source, error, is_file, read_source, suggest
-from nqc2ta.extract import FIRMWARES, Extraction, extract
+from nqc2ta.extract import FIRMWARES, Extraction, Signal, extract
 from nqc2ta.jobs.compiling import compile_program
 from nqc2ta.jobs.request import Request
 from nqc2ta.jobs.script import SCRIPT, scripted_world
@@ -87,8 +86,11 @@ class ProgramSubject(Subject):
 
     def _model(self, *, reduce: bool) -> Extraction:
         parts = (self.compilation, self._firmware, self.setting.world, self.properties)
-        model = extract(*parts, fresh=self.request.fresh, reduce=reduce)
-        self._require_constants(self.compilation.overridden, "#define, or constant of the world,")
+        request = self.request
+        model = extract(*parts, fresh=request.fresh, reduce=reduce, constants=request.constants)
+        in_world = model.world_model.constants if model.world_model else ()
+        known = {*self.compilation.overridden, *in_world}
+        self._require_constants(known, "#define, or constant of the world,")
         return model
 
     def _spellings(self, known: Collection[str]) -> Collection[str]:
@@ -114,7 +116,7 @@ class ModelSubject(Subject):
             tuple(given if texts else formats.own_queries(model)),
             assumptions=(OVER_APPROXIMATE,) if network.over_approximate else (),
             world=(),
-            tellers=dict.fromkeys(network.variables, _tell),
+            tellers={each: Signal(each, each.name) for each in network.variables},
         )
 
 
@@ -139,12 +141,3 @@ def refuse_other_kinds(path: Path) -> None:
     if suffix in (".dot", ".aut"):
         hint = f"FILE is NQC source, an .rcx image, or one of {', '.join(formats.READ_SUFFIXES)}"
         raise error(str(path), f"{suffix} files cannot be read", hint)
-
-
-def _tell(change: Change) -> str:
-    variable, position, subscripts = change.variable, change.index, ""
-    for length in reversed(variable.shape):
-        position, index = divmod(position, length)
-        subscripts = f"[{index}]{subscripts}"
-    old, new = (str(bool(n)).lower() if variable.is_bool else n for n in (change.old, change.new))
-    return f"{variable.name}{subscripts}: {old} -> {new}"
