@@ -1,8 +1,8 @@
 // No brick ever lands in the wrong bin.
-A[] not missorted
+A[] not conveyor.missorted
 
-// That is no empty promise: the next brick can come while one is still on the belt.
-E<> Feed.seen and Drop.riding
+// That is no empty promise: bricks come, and the flap tips.
+E<> conveyor.seen and flap.out
 
 // The stop button stops the belt in time.
 STOP == 1 --> !BELT.on within 50ms

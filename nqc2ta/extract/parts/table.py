@@ -53,7 +53,7 @@ class Table:
             if key not in self._examples:
                 hint = suggest(key, self._examples) or f"it takes {', '.join(self._examples)}"
                 raise self.error(key, f"a {kind} has no setting '{key}'", hint)
-        self.name = self._name("name", values.get("name", kind))
+        self.name = self._name("name", values.get("name", f"{kind}{index + 1}" if index else kind))
 
     def __contains__(self, key: str) -> bool:
         return key in self._values

@@ -48,7 +48,7 @@ class TomlFile:
                 header = names
                 opened[names[0]] += len(names) == 1
             kind, *keys = header if is_header else header + names
-            address = (kind, max(opened[kind] - 1, 0), *keys)
+            address: Address = (kind, max(opened[kind] - 1, 0), *keys)
             for length in range(1, len(address) + 1):
                 self._lines.setdefault(address[:length], number)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib import resources
 from typing import Any, NamedTuple
 
@@ -123,7 +123,7 @@ class Workshop:
         return Made(process, {v.name.removeprefix(f"{name}."): v for v in model.network.variables})
 
     def show(self, variable: Variable, words: Sequence[str] = ()) -> None:
-        self.signals[variable] = Signal(variable, variable.name, words)
+        self.signals[variable] = Signal(variable, variable.name, tuple(words))
 
     def offer(self, table: Table, sensor: Sensor, bands: Iterable[range]) -> dict[str, Any]:
         """What a template needs to choose a level within a band."""
@@ -137,15 +137,22 @@ class Workshop:
         for number, name in enumerate(names):
             if str(value).upper() in (name, name[-1]):
                 return number
-        if name := self._aliased(str(value), names):
-            return names.index(name)
-        ports = [each for each in self._macros.names() if self._aliased(each, names)] or names
-        hint = suggest(str(value), ports) or f"choose from {', '.join(ports)}"
-        raise table.error(key, f"'{value}' is not a port that '{key}' can take", hint)
+        own = {alias: port for alias, port in self._aliases.items() if port in names}
+        if str(value) not in own:
+            hint = suggest(str(value), [*own, *names]) or f"choose from {', '.join([*names, *own])}"
+            raise table.error(key, f"'{value}' is not a port that '{key}' can take", hint)
+        return names.index(own[value])
 
-    def _aliased(self, alias: str, names: Sequence[str]) -> str | None:
-        macro = self._macros.resolve(alias)
-        return macro.api_name if macro and macro.api_name in names else None
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        return aliases(self._macros)
+
+
+def aliases(macros: Macros) -> dict[str, str]:
+    """The program's own names for the ports."""
+    ports = (*SENSOR_NAMES, *OUTPUT_NAMES)
+    meanings = ((name, macros.resolve(name)) for name in macros.names() if name not in ports)
+    return {name: m.api_name for name, m in meanings if m and m.api_name and m.api_name in ports}
 
 
 def travel(table: Table, time: Window, slip: int) -> dict[str, Any]:
