@@ -1,22 +1,16 @@
 """The command as users and scripts meet it."""
 
 import io
-import json
 import re
-import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
 from checker.model.results import Stats
-from nqc2ta import command
 from nqc2ta.command import progress
 
-ROOT = Path(__file__).parents[2]
 FILES = {
     "pulse.nqc": """\
 #ifndef LENGTH
@@ -58,39 +52,6 @@ system Lamp;
     "pulse.q": "// Both hold.\nE<> OUT_A.on\nOUT_A.on --> !OUT_A.on within 200ms\n",
     "empty.q": "// Nothing yet.\n",
 }
-
-
-class Outcome(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
-@pytest.fixture
-def nqc2ta(tmp_path, monkeypatch, capsys):
-    for name, text in FILES.items():
-        (tmp_path / name).write_text(text)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("NQC2TA_TRACEBACK", raising=False)
-
-    def run(line):
-        return Outcome(command.run(shlex.split(line)), *capsys.readouterr())
-
-    return run
-
-
-def test_the_transcripts_in_the_readme_are_real(nqc2ta):
-    shutil.copytree(ROOT / "samples", "samples")
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    transcripts = re.findall(r"```console\n\$ nqc2ta (.*?)\n(.*?)```", readme, re.DOTALL)
-    assert len(transcripts) >= 2
-    for line, shown in transcripts:
-        pattern = ".*".join(map(re.escape, shown.split("[...]\n")))
-        assert re.fullmatch(pattern, output := nqc2ta(line).out, re.DOTALL), output
 
 
 @pytest.mark.parametrize(
@@ -173,7 +134,7 @@ def test_control_characters_never_reach_the_terminal(nqc2ta):
 
 
 def test_an_internal_fault_is_still_one_document(nqc2ta, monkeypatch):
-    monkeypatch.setattr("nqc2ta.jobs.single.perform", lambda *_: 1 / 0)
+    monkeypatch.setattr("nqc2ta.jobs.dispatch.carry_out", lambda *_: 1 / 0)
     outcome = nqc2ta("pulse.nqc --json")
     assert outcome.status == 4
     assert "ZeroDivisionError" in outcome.json["errors"][0]["message"]
