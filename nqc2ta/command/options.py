@@ -36,6 +36,7 @@ SECTIONS = {
     "Check": [
         _file("--check property_files", "Check the properties in a .q file.", multiple=True),
         _each("--query queries", "TEXT", "Check one property."),
+        _flag("--init", "Write a world and a .q file to start from."),
     ],
     "Find the constants that work": [
         _each(

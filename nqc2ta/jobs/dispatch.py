@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from checker.source import Files, InputError, error, remembering
-from nqc2ta.jobs import batch, single, sweep
+from nqc2ta.jobs import batch, single, starter, sweep
 from nqc2ta.jobs.output import require_room, write_files
 from nqc2ta.jobs.renderings import renderings
 from nqc2ta.jobs.request import Request
@@ -24,6 +24,8 @@ def carry_out(request: Request) -> Report:
             report = batch.check_all(request, programs, files)
         elif request.ranges:
             report = sweep.find(request, files)
+        elif request.init:
+            report = starter.start(request, files)
         else:
             report = single.perform(request, files)
     try:
@@ -49,6 +51,8 @@ def _refuse_conflicts(request: Request, *, is_batch: bool) -> None:
     actions = request.action_arguments()
     if len(given) > 1:
         raise error("", f"{given[0]} and {given[1]} exclude each other")
+    if request.init and (given or actions[1:] or request.property_files or request.queries):
+        raise error("", "--init goes alone: it writes the world and the properties")
     if finds and actions:
         raise error("", f"--find and {actions[0]} exclude each other")
     if is_batch and (misplaced := [*finds, *actions]):

@@ -23,6 +23,7 @@ class Request:
 
     property_files: tuple[Path, ...] = ()
     queries: tuple[str, ...] = ()
+    init: bool = False
     simulate: bool = False
     seed: int = 1
     duration: Fraction = Fraction(10_000)
@@ -62,6 +63,7 @@ class Request:
     def action_arguments(self) -> list[str]:
         """The options given that ask for something else than a check."""
         given = {
+            "--init": self.init,
             "--simulate": self.simulate,
             "--export": self.exports,
             "--export-reduced": self.reduced_export,

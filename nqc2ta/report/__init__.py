@@ -200,7 +200,7 @@ class Submission:
 
 @dataclass(frozen=True)
 class Report:
-    """`model` is the one that was checked or simulated."""
+    """`model` is the one that was checked or simulated. `advice` says what to do next."""
 
     setting: Setting | None = None
     model: Extraction | None = None
@@ -213,6 +213,7 @@ class Report:
     submissions: tuple[Submission, ...] = ()
     assumptions: tuple[str, ...] = ()
     faults: tuple[Fault, ...] = ()
+    advice: str = ""
 
     @staticmethod
     def failed(status: Status, message: str, hint: str | None = None) -> Report:

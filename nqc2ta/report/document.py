@@ -5,7 +5,19 @@ from dataclasses import asdict
 from fractions import Fraction
 
 from checker.source import Span
-from nqc2ta.report import Fault, Finding, Inspection, Report, Row, Status, Story, Sweep, Verdict
+from nqc2ta.report import (
+    Fault,
+    Finding,
+    Inspection,
+    Report,
+    Row,
+    Setting,
+    Status,
+    Story,
+    Sweep,
+    Verdict,
+)
+from nqc2ta.report.pulses import pulse_hint
 
 Document = dict[str, object]
 
@@ -21,7 +33,7 @@ def _report(report: Report) -> Document:
         "assumptions": report.assumptions,
         "errors": [_fault(fault) for each in (report, *parts) for fault in each.faults],
         "findings": [],
-        "results": [_verdict(verdict) for verdict in report.verdicts],
+        "results": [_verdict(verdict, report.setting) for verdict in report.verdicts],
     }
     if setting := report.setting:
         world = setting.world and str(setting.world)
@@ -48,13 +60,16 @@ def _number(fraction: Fraction) -> int | float:
     return fraction.numerator if fraction.denominator == 1 else float(fraction)
 
 
-def _verdict(verdict: Verdict) -> Document:
+def _verdict(verdict: Verdict, setting: Setting | None) -> Document:
     result = verdict.result
     document: Document = {
         "query": result.query.text,
         "satisfied": result.satisfied,
         "explanation": verdict.explanation,
     }
+    failure = verdict.story if result.satisfied is False else None
+    if failure and setting and (hint := pulse_hint(failure, setting)):
+        document["hint"] = hint
     if result.values:
         document |= {"value": result.values[0], "values": result.values}
     if verdict.is_timed:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from nqc2ta.report import Finding, Inspection, Setting
-from nqc2ta.report.lines import COLOURS, Line, counted, excerpt, labelled, sentence
+from nqc2ta.report.lines import COLOURS, Line, counted, excerpt, hint_lines, labelled, sentence
+from nqc2ta.report.pulses import pulse_hint
 from nqc2ta.report.story_text import story_lines
 
 
@@ -49,4 +50,5 @@ def _finding(finding: Finding, setting: Setting) -> Iterator[Line]:
         yield Line()
         yield from story_lines(finding.story, setting.unit)
         yield Line()
+        yield from hint_lines(pulse_hint(finding.story, setting))
     yield from labelled("  fix:", filter(None, [finding.advice]), hanging=0)

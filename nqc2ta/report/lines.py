@@ -59,9 +59,21 @@ def labelled(label: str, paragraphs: Iterable[str], hanging: int = 2) -> Iterato
     for number, paragraph in enumerate(paragraphs):
         first = margin if number else f"{label} "
         lines = textwrap.wrap(
-            paragraph, WIDTH, initial_indent=first, subsequent_indent=margin + " " * hanging
+            paragraph,
+            WIDTH,
+            initial_indent=first,
+            subsequent_indent=margin + " " * hanging,
+            break_long_words=False,
+            break_on_hyphens=False,
         )
         yield from map(Line, lines)
+
+
+def hint_lines(hint: str | None) -> Iterator[Line]:
+    """A sentence, and perhaps some lines to copy."""
+    lines = (hint or "").splitlines()
+    yield from labelled("  hint:", lines[:1], hanging=0)
+    yield from (Line(f"    {line}") for line in lines[1:])
 
 
 def excerpt(span: Span) -> Iterator[Line]:

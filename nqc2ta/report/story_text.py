@@ -1,10 +1,11 @@
-"""A story as a table."""
+"""A story as a table, with its timing diagram."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import PurePath
 
 from nqc2ta.report import Row, Story
+from nqc2ta.report.diagram import diagram
 from nqc2ta.report.lines import Line
 
 STEP_WIDTH = 44
@@ -12,7 +13,12 @@ FIRST_ROWS, LAST_ROWS = 30, 90  # of a trace too long to show whole
 
 
 def story_lines(story: Story, unit: str) -> Iterator[Line]:
-    rows = story.rows
+    yield from _table(story.rows, unit)
+    if lanes := list(diagram(story, unit)):
+        yield from (Line(), *lanes)
+
+
+def _table(rows: Sequence[Row], unit: str) -> Iterator[Line]:
     if len(rows) > FIRST_ROWS + LAST_ROWS + 1:
         hidden = rows[FIRST_ROWS:-LAST_ROWS]
         text = f"{len(hidden)} steps are left out here; --json lists them"

@@ -7,7 +7,8 @@ from nqc2ta.report import Report, Setting, Status, Sweep, Verdict
 from nqc2ta.report.findings_text import inspection_lines
 from nqc2ta.report.gradebook import class_lines
 from nqc2ta.report.grid import point_box
-from nqc2ta.report.lines import Line, excerpt, labelled, sentence, status_line
+from nqc2ta.report.lines import Line, excerpt, hint_lines, labelled, sentence, status_line
+from nqc2ta.report.pulses import pulse_hint
 from nqc2ta.report.story_text import story_lines
 from nqc2ta.report.sweep_text import sweep_lines
 
@@ -23,6 +24,7 @@ def report_lines(report: Report) -> Iterator[Line]:
         if report.simulation or report.verdicts or report.inspection or report.sweep:
             yield from _answers(report, report.setting)
     yield from (Line(f"wrote {path}") for path in report.written)
+    yield from map(Line, report.advice.splitlines())
 
 
 def fault_lines(report: Report) -> Iterator[Line]:
@@ -31,8 +33,7 @@ def fault_lines(report: Report) -> Iterator[Line]:
         yield Line(f"{diagnostic.where or 'nqc2ta'}: error: {diagnostic.message}", "red")
         if isinstance(diagnostic.where, Span):
             yield from excerpt(diagnostic.where)
-        for number, line in enumerate((diagnostic.hint or "").splitlines()):
-            yield Line(f"    {line}" if number else f"  hint: {line}")
+        yield from hint_lines(diagnostic.hint)
         if fault.story and report.setting:
             yield Line()
             yield from story_lines(fault.story, report.setting.unit)
@@ -66,6 +67,8 @@ def _verdict(verdict: Verdict, setting: Setting) -> Iterator[Line]:
         yield from story_lines(verdict.story, setting.unit)
         yield Line()
     yield Line(f"  {sentence(verdict.explanation)}")
+    if verdict.story and verdict.result.satisfied is False:
+        yield from hint_lines(pulse_hint(verdict.story, setting))
     yield Line()
 
 

@@ -94,6 +94,16 @@ def test_exit_status(nqc2ta, line, status):
         ("pulse.nqc --check pulse.q --env follow.env.xta --no-env", "exclude each other"),
         ("lamp.xta --query 'E<> true' --fresh", "--fresh applies to programs"),
         ("lamp.xta -L", "no bytecode"),
+        ("lamp.xta --init", "applies to programs"),
+        ("pulse.nqc --init", "there already"),
+        ("follow.nqc --init", "there already"),
+        ("count.nqc --init --check count.q", "goes alone"),
+        ("follow.nqc --simulate --input SENSOR_4=1", "not an input"),
+        ("follow.nqc --simulate --input SENSOR_1=1@0,5s", "cannot read '5s'"),
+        ("follow.nqc --simulate --input SENSOR_1=0,1", "two values at 0 ms"),
+        ("follow.nqc --simulate --input SENSOR_1=1@0.5ms", "whole number"),
+        ("follow.nqc --simulate --input SENSOR_1=1 --no-env", "exclude each other"),
+        ("pulse.nqc --check pulse.q --timeout 2,5s", "not a comma"),
         ("lamp.xta --export lamp.pdf", "must end in"),
         ("lamp.xta --export ./lamp.xta", "that of an input"),
         ("lamp.xta --export nowhere/lamp.xml", "cannot write"),
@@ -212,6 +222,25 @@ def test_a_listing_goes_to_the_screen_or_to_an_attached_name(nqc2ta):
     nqc2ta("pulse.nqc -Lpulse.lst")
     assert "Wait(LENGTH);" in shown
     assert shown.split() == Path("pulse.lst").read_text().split()
+
+
+def test_the_files_of_init_can_be_checked_as_it_says(nqc2ta):
+    Path("follow.env.xta").unlink()
+    (line,) = re.findall(r"then run: +nqc2ta (.*)", nqc2ta("follow.nqc --init").out)
+    outcome = nqc2ta(f"{line} --json").json
+    assert (outcome["world"], outcome["errors"]) == ("follow.env.toml", [])
+
+
+def test_a_failure_by_a_short_pulse_has_a_diagram_and_a_hint(nqc2ta):
+    line = "follow.nqc --no-env --query 'SENSOR_1 == 1 --> OUT_A.on within 1s'"
+    assert re.search(r"SENSOR_1 .*hint: .*min_press", nqc2ta(line).out, re.DOTALL)
+    assert "min_press" in nqc2ta(f"{line} --json").json["results"][0]["hint"]
+
+
+@pytest.mark.parametrize(("script", "worst"), [("1@0.5s", 500), ("0,1@2s,0@3s", 2000), ("1", 0)])
+def test_a_script_sets_a_sensor_on_time(nqc2ta, script, worst):
+    line = f"follow.nqc -DBUMP=SENSOR_1 --input BUMP={script} --query 'inf{{SENSOR_1 == 1}}: time'"
+    assert nqc2ta(f"{line} --json").json["results"][0]["value"] == worst
 
 
 def test_a_seed_fixes_the_simulation(nqc2ta):

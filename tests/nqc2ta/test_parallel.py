@@ -20,7 +20,7 @@ FILES = {
     "length.nqh": "#define LENGTH 10\n",
     "pulse.env.xta": "process Calm() { state s; init s; }\nsystem Calm;\n",
     "broken.nqc": "task main() {",
-    "p.q": "OUT_A.on --> !OUT_A.on within 155ms\n",
+    "p.q": "OUT_A.on --> !OUT_A.on within 550ms\n",
 }
 
 
@@ -76,10 +76,10 @@ def test_no_point_is_lost_with_a_worker(nqc2ta, cluster, monkeypatch):
     victim = psutil.Process(next(iter(cluster.workers.values())).pid)
     progress = "nqc2ta.command.progress.Progress.finished"
     monkeypatch.setattr(progress, lambda _, count, total: count == 2 and victim.kill())
-    line = f"pulse.nqc --check p.q --find LENGTH=9..18 --scheduler {cluster.scheduler_address}"
+    line = f"pulse.nqc --check p.q --find LENGTH=10..100:10 --scheduler {cluster.scheduler_address}"
     found = nqc2ta(f"{line} --json").json
     assert not victim.is_running()
-    assert [point["status"] for point in found["points"]] == [0] * 6 + [1] * 4
+    assert [point["status"] for point in found["points"]] == [0] * 5 + [1] * 5
 
 
 def test_a_missing_extra_says_what_to_install(nqc2ta, monkeypatch):
