@@ -3,7 +3,9 @@
 The code for a format is imported when it is first needed.
 """
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -40,6 +42,19 @@ def read_model(path: Path, host: Host | None = None) -> Model:
     return parse_model(read_source(path), path.suffix, host)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A large model is millions of lasting objects, and collecting would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_uncollected()
 def parse_model(source: Source, suffix: str, host: Host | None = None) -> Model:
     """To read the same text again, as with other constants, does not parse it again."""
     suffix, host = suffix.lower(), host or Host()
@@ -91,6 +106,7 @@ def own_queries(model: Model, names: Names | None = None) -> list[Query]:
     return read_queries(model.queries, names or model.names)
 
 
+@_uncollected()
 def write_model(network: Network, suffix: str, queries: Sequence[Query] = ()) -> str:
     """The text of a file in the format of `suffix`. What it cannot hold is an `InputError`."""
     from checker.formats.write import dot, xml, xta

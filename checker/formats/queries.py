@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from checker.formats.elaborate import expressions, operators
 from checker.formats.elaborate.context import Assembly, Context
+from checker.formats.elaborate.meta import meta_variables
 from checker.formats.elaborate.values import Time
 from checker.formats.language import syntax
 from checker.formats.language.lexer import COMMENT
@@ -58,6 +59,10 @@ def _query(text: Text, names: Names) -> Query:
         expressions.condition(part, cx).expr if part else TRUE
         for part in (node.condition, node.reply)
     )
+    measures = tuple(_measure(each, cx) for each in node.measures or ())
+    if meta := [variable.name for variable in meta_variables([condition, reply, *measures])]:
+        message = f"'{min(meta)}' is 'meta', so it has no value in a state"
+        raise text.error(None, message, "declare it without 'meta'")
     return Query(
         _BLANK.sub(" ", text.content).strip(),
         text.span(),
@@ -65,7 +70,7 @@ def _query(text: Text, names: Names) -> Query:
         condition,
         reply,
         _deadline(node.deadline, cx) if node.deadline else 0,
-        tuple(_measure(each, cx) for each in node.measures or ()),
+        measures,
     )
 
 

@@ -24,6 +24,8 @@ class Element:
 
     @property
     def text(self) -> Text:
+        if self.children:
+            raise self.children[0].error(f"a <{self.tag}> holds only text: write '<' as '&lt;'")
         anchors, length = [], 0
         for piece, offset in self.pieces:
             anchors.append((length, offset))
@@ -49,12 +51,10 @@ def parse_xml(file: Text) -> tuple[Element, str]:
     """The root element, and the address of the DTD."""
     parser = expat.ParserCreate()
     open_elements = [Element("", {}, file, (0, 0))]
-    doctype = ""
+    doctype, line_count = "", len(file.line_starts)
 
     def offset(line: int, column: int) -> int:
-        return min(
-            file.line_starts[min(line, len(file.line_starts)) - 1] + column, len(file.content)
-        )
+        return file.line_starts[line - 1] + column if line < line_count else len(file.content)
 
     def here() -> int:
         return offset(parser.CurrentLineNumber, parser.CurrentColumnNumber)
@@ -65,6 +65,11 @@ def parse_xml(file: Text) -> tuple[Element, str]:
         open_elements[-1].children.append(element)
         open_elements.append(element)
 
+    def note_text(piece: str) -> None:
+        element = open_elements[-1]
+        if not element.children:  # else it only indents them
+            element.pieces.append((piece, here()))
+
     def note_doctype(_name: str, address: str | None, *_: object) -> None:
         nonlocal doctype
         doctype = address or ""
@@ -74,7 +79,7 @@ def parse_xml(file: Text) -> tuple[Element, str]:
 
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: open_elements.pop()
-    parser.CharacterDataHandler = lambda piece: open_elements[-1].pieces.append((piece, here()))
+    parser.CharacterDataHandler = note_text
     parser.StartDoctypeDeclHandler = note_doctype
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     try:

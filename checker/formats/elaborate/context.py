@@ -25,11 +25,13 @@ class Located(Protocol):
 @dataclass
 class Assembly:
     """`parameters` are the value parameters of processes, whose first value counts as a constant.
-    `hosted` gives the host's name for each of its variables that is in use."""
+    `hosted` gives the host's name for each of its variables that is in use. `lasting` names the
+    `meta` variables that are part of the state after all."""
 
     host: Host
     dialect: Dialect
     in_query: bool = False
+    lasting: frozenset[str] = frozenset()
     variables: list[Variable] = field(default_factory=list)
     clocks: list[Clock] = field(default_factory=list)
     channels: list[Channel] = field(default_factory=list)

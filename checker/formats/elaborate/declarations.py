@@ -99,7 +99,8 @@ def declare(
     stores = []
     for leaf in leaves(kind):
         full_name = cx.assembly.unique(cx.prefix + name.name + leaf.path)
-        store = _store(full_name, leaf, tuple(initial.get(leaf.path, ())), storage)
+        kept = Storage.STATE if full_name in cx.assembly.lasting else storage
+        store = _store(full_name, leaf, tuple(initial.get(leaf.path, ())), kept)
         if isinstance(store, Variable) and not initializer and not store.low <= 0 <= store.high:
             raise cx.error(
                 name,

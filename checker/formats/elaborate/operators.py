@@ -170,7 +170,17 @@ def infix(node: syntax.Infix, left: Value, right: Value, cx: Context) -> Value:
     first, second = as_number(left, node.left, cx), as_number(right, node.right, cx)
     if op == "xor":
         return Number(build.binary("!=", truth(first), truth(second)), is_bool=True)
+    if op == "**":
+        return Number(_power(first.expr, second.expr, node, cx))
     return Number(folded(op, first.expr, second.expr, node, cx), is_bool=op in _MIRRORED)
+
+
+def _power(base: Expr, exponent: Expr, node: Located, cx: Context) -> Expr:
+    if isinstance(base, Const) and isinstance(exponent, Const) and 0 <= exponent.value <= 64:
+        return in_32_bits(Const(base.value**exponent.value), node, cx)
+    if base != Const(2):
+        raise cx.error(node, "'**' takes the base 2, or two constants with an exponent of 0..64")
+    return build.binary("<<", Const(1), exponent)
 
 
 def _equal_places(node: syntax.Infix, left: Place, right: Place, cx: Context) -> Number:

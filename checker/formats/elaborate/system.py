@@ -10,6 +10,7 @@ from typing import NamedTuple
 from checker.formats.elaborate import automata, calls, declarations, functions
 from checker.formats.elaborate.context import Assembly, Context
 from checker.formats.elaborate.expressions import computed, types, value
+from checker.formats.elaborate.meta import read_too_late
 from checker.formats.elaborate.names import look_up
 from checker.formats.elaborate.values import (
     ChannelType,
@@ -46,12 +47,17 @@ Argument = tuple[syntax.Expression, Context]
 
 
 def elaborate(
-    items: Iterable[syntax.Parsed[syntax.Item]], whole: Text, dialect: Dialect, host: Host
+    items: list[syntax.Parsed[syntax.Item]], whole: Text, dialect: Dialect, host: Host
 ) -> Model:
-    builder = _Builder(Context(Assembly(host, dialect), ChainMap(), whole))
-    for item, text in items:
-        builder.add(item, text)
-    return builder.finish()
+    def build(lasting: frozenset[str]) -> Model:
+        builder = _Builder(Context(Assembly(host, dialect, lasting=lasting), ChainMap(), whole))
+        for item, text in items:
+            builder.add(item, text)
+        return builder.finish()
+
+    model = build(frozenset())
+    lasting = read_too_late(model.network)
+    return build(lasting) if lasting else model
 
 
 class _Builder:

@@ -19,8 +19,10 @@ class Dialect(Enum):
 COMMENT = r"//[^\n]*|/\*[\s\S]*?\*/"
 SPACE = rf"(?:\s+|{COMMENT})*+"
 _WORD = r"[A-Za-z_][A-Za-z0-9_$\#]*+"
-_NUMBER = r"(?P<number>[0-9]+(?:\.[0-9]+)?(?:[ \t]*m?s\b)?)"
-_SYMBOL = r"(?P<symbol><<=|>>=|-u->|->|\+\+|--|&&|\|\||<<|>>|[<>]\?|=[<>]|[-+*/%&|^<>=!:]=|/\*|\S)"
+_NUMBER = r"(?P<number>[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+|[ \t]*m?s\b)?)"
+_SYMBOL = (
+    r"(?P<symbol><<=|>>=|-u->|->|\*\*|\+\+|--|&&|\|\||<<|>>|[<>]\?|=[<>]|[-+*/%&|^<>=!:]=|/\*|\S)"
+)
 
 _BRACES = r"\{(?:[^{}]|\{[^{}]*\})*+\}"
 
@@ -46,7 +48,7 @@ def _table(**kinds: str) -> dict[str, str]:
 
 
 SYMBOLS = _table(
-    OPERATOR="* / % << >> <? >? <= >= > == != ^ | && || += -= *= /= %= &= |= ^= <<= >>=",
+    OPERATOR="** * / % << >> <? >? <= >= > == != ^ | && || += -= *= /= %= &= |= ^= <<= >>=",
     SIGN="+ -",
     STEP="++ --",
     PREFIX="~",
@@ -119,9 +121,9 @@ _UNSUPPORTED_WORDS = {
     "dynamic": "dynamic templates belong to statistical models, which are not supported",
     "spawn": "'spawn' belongs to statistical models, which are not supported",
     "import": "external functions are not supported",
-    "assert": "'assert' is not supported",
-    "before_update": "'before_update' is not supported",
-    "after_update": "'after_update' is not supported",
+} | {
+    word: f"'{word}' is not supported"
+    for word in ("assert", "before_update", "after_update", "__ON_CONSTRUCT__", "__ON_BEGIN__")
 }
 
 
@@ -140,6 +142,8 @@ def tokens(text: Text, dialect: Dialect, in_query: bool) -> Iterator[Token]:
             kind = "NUMBER"
             if len(value) > _MAX_DIGITS:
                 raise text.error((start, end), "this number has too many digits")
+            if "e" in value.lower():
+                raise text.error((start, end), "floating point belongs to statistical models")
         elif group != "word":
             value = _SYNONYMS.get(value, value) if group == "symbol" else "".join(value.split())
             kind = SYMBOLS.get(value) or _refuse_symbol(text, value, start, end)

@@ -42,6 +42,9 @@ _WORTH_NAMING = (
     *("NAME", "_COMMA", "_SEMICOLON", "RPAR", "RBRACKET", "RBRACE", "_COLON", "_LEADS_TO"),
     *("_ARROW", "EDGE_BODY", "_STATE", "FLAG", "_TRANS", "_THEN", "END"),
 )
+_TREES = TreeBuilder()
+_OPERANDS = {"NAME": _TREES.name, "NUMBER": _TREES.number}
+_JOINTS = {"OPERATOR", "SIGN", "AMPERSAND", "LESS", "EQUALS", "_COMMA"}
 
 
 class _ReadyTokens(Lexer):
@@ -62,7 +65,7 @@ def _lark() -> Lark:
         parser="lalr",
         lexer=_ReadyTokens,
         start=_RULES,
-        transformer=TreeBuilder(),
+        transformer=_TREES,
         cache=table_cache("uppaal"),
     )
 
@@ -79,10 +82,32 @@ class Parser:
         if key not in self._trees:
             stream: Any = tokens(text, self.dialect, in_query=rule == "query")
             try:
-                self._trees[key] = _lark().parse(stream, start=rule)
+                self._trees[key] = _parse(rule, stream)
             except UnexpectedToken as failure:
                 raise _syntax_error(failure, rule, text) from None
         return Parsed(self._trees[key], text)
+
+
+def _parse(rule: str, stream: Any) -> Any:
+    """Most labels are operands with operators between them, which are faster without lark."""
+    if rule not in ("condition", "expressions"):
+        return _lark().parse(stream, start=rule)
+    listed = list(stream)
+    operands, joints = listed[::2], listed[1::2]
+    if len(operands) == len(joints) or not (
+        all(each.type in _OPERANDS for each in operands)
+        and all(each.type in _JOINTS for each in joints)
+    ):
+        stream = iter(listed)
+        return _lark().parse(stream, start=rule)
+    runs: list[list[Any]] = [[]]
+    for token in listed:
+        if token.type == "_COMMA":
+            runs.append([])
+        else:
+            build = _OPERANDS.get(token.type)
+            runs[-1].append(build([token]) if build else token)
+    return getattr(_TREES, rule)([_TREES.expression(run) for run in runs])
 
 
 def _syntax_error(failure: UnexpectedToken, rule: str, text: Text) -> InputError:

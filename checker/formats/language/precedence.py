@@ -39,6 +39,7 @@ _LOOSEST_FIRST = (
     "<< >>",
     "+ -",
     "* / %",
+    "**",
 )
 LEVELS = {op: level for level, ops in enumerate(_LOOSEST_FIRST) for op in ops.split()}
 _UNARY = len(_LOOSEST_FIRST)
