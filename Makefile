@@ -1,16 +1,19 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: demo test lint benchmark
 
 # The second command has to fail with status 1: the faulty twin misses its deadline.
 demo: $(VENV)/.installed
 	$(BIN)/nqc2ta samples/sort.nqc --check samples/props.q
-	$(BIN)/nqc2ta samples/sort_busy.nqc --env samples/sort.env.xta --check samples/props.q; test $$? = 1
+	$(BIN)/nqc2ta samples/sort_busy.nqc --env samples/sort.env.toml --check samples/props.q; test $$? = 1
 
+# The engine is compiled first, or each of pytest's processes would do it.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/python -c 'from checker.engine.warm_up import warm_up; warm_up(None)'
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
@@ -23,9 +26,9 @@ benchmark: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(INSTALL) .
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(INSTALL) '.[all,dev]'
 	touch $@

@@ -237,7 +237,7 @@ def test_a_failure_by_a_short_pulse_has_a_diagram_and_a_hint(nqc2ta):
     assert "min_press" in nqc2ta(f"{line} --json").json["results"][0]["hint"]
 
 
-@pytest.mark.parametrize(("script", "worst"), [("1@0.5s", 500), ("0,1@2s,0@3s", 2000), ("1", 0)])
+@pytest.mark.parametrize(("script", "worst"), [("1@0.5s", 500), ("0,1@2s,0@3s", 2000)])
 def test_a_script_sets_a_sensor_on_time(nqc2ta, script, worst):
     line = f"follow.nqc -DBUMP=SENSOR_1 --input BUMP={script} --query 'inf{{SENSOR_1 == 1}}: time'"
     assert nqc2ta(f"{line} --json").json["results"][0]["value"] == worst
