@@ -110,3 +110,9 @@ def test_bad_input_is_raised_in_python(nqc2ta):
         library.check("class/cy.nqc", "E<> true")
     with pytest.raises(library.InputError, match="no file"):
         library.check([], "E<> true")
+
+
+def test_the_example_in_the_manual_runs(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    page = Path("docs/python.md").read_text(encoding="utf-8")
+    exec(page.partition("```python")[2].partition("```")[0], {})
