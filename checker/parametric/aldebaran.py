@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
-from checker.engine.budget import Budget, LimitReached
+from checker.engine.budget import LimitReached
 from checker.model.expressions import Clock, Variable
 from checker.model.network import Network
 from checker.model.queries import Query
@@ -29,7 +29,11 @@ def symbolic_graph(
     values = Unknowns(unknowns, assumptions)
     layout = Layout(network, values.symbols)
     search = Search(System(layout, values.given, ()), values.starts)
-    search.run(Budget(Allowance(options or Options()).options))
+    allowance = Allowance(options or Options())
+    allowance.searches.append(search)
+    while not search.finished:
+        allowance.spend()
+        search.advance()
     if search.impasses:
         raise LimitReached(search.impasses[0].explanation())
 

@@ -1,4 +1,4 @@
-"""The time that an analysis may take, which it shares out among its searches."""
+"""The time and memory that an analysis may take, over all of its searches."""
 
 import time
 from dataclasses import replace
@@ -8,35 +8,39 @@ from checker.engine.budget import Budget
 from checker.model.results import Result, Stats
 from checker.options import Options
 from checker.parametric.instances import Question
+from checker.parametric.search import Search
 
 DEFAULT_SECONDS = 100  # for each query: a symbolic search need not end
+_NODE_BYTES = 4000
 
 
 class Allowance:
-    """`stats` adds up the searches that have ended."""
-
     def __init__(self, options: Options) -> None:
-        self.stats = Stats()
-        seconds = round(options.timeout or DEFAULT_SECONDS, 1) or 0.1
-        self.options = replace(options, timeout=seconds)
-        self._end = time.monotonic() + seconds
-        self._whole = Budget(self.options)
+        self.seconds = max(round(options.timeout or DEFAULT_SECONDS, 1), 0.1)
+        self.options = replace(options, timeout=self.seconds)
+        self.searches: list[Search] = []
+        self._began, self._budget = time.monotonic(), Budget(self.options)
+        self._of_engine = Stats()
 
     @property
-    def seconds_left(self) -> float:
-        return max(self._end - time.monotonic(), 0.001)
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def stats(self) -> Stats:
+        total = sum((search.stats for search in self.searches), self._of_engine)
+        return replace(total, search_seconds=self.elapsed)
 
     def spend(self) -> None:
-        self._whole.spend(self.stats, 0)
+        """Raises `LimitReached` when nothing is left."""
+        stored = sum(search.stats.stored for search in self.searches)
+        self._budget.spend(self.stats, stored * _NODE_BYTES)
 
-    def share(self, fraction: float) -> Options:
-        return replace(self.options, timeout=self.seconds_left * fraction)
-
-    def check(self, question: Question, fraction: float) -> Result:
-        """Asks the engine."""
-        options = self.share(fraction)
+    def check(self, question: Question, share: float) -> Result:
+        """Asks the engine, which may use this share of the time that is left."""
+        options = replace(self.options, timeout=max(share * (self.seconds - self.elapsed), 0.05))
         (result,) = checker.check(question.network, [question.query], options, question.world)
-        self.stats += result.stats
+        self._of_engine += result.stats
         if "interrupted" in (result.reason or ""):
             raise KeyboardInterrupt
         return result

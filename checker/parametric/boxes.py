@@ -1,4 +1,4 @@
-"""Decides whole boxes of values with the fast engine, for networks too large to search symbolically.
+"""Decides whole boxes of values with the fast engine, where a symbolic search would not do.
 
 If the goal cannot be reached with every bound at its most lenient over a box, it can nowhere in
 the box. If it can with every bound at its least lenient, it can everywhere. Any other box is
@@ -7,61 +7,63 @@ halved. For an unknown that is only a lower or only an upper bound, this is a bi
 
 import heapq
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from checker.model.expressions import TRUE, Variable
+from checker.model.expressions import TRUE
 from checker.model.queries import Form
 from checker.model.ranges import interval
-from checker.model.results import ModelError
 from checker.model.walk import state_variables
 from checker.parametric.allowance import Allowance
-from checker.parametric.formulas import NEVER, Formula, all_of, any_of, without
+from checker.parametric.formulas import NEVER, Formula, all_of, any_of
 from checker.parametric.instances import ENDLESS, Question, asking_for
-from checker.parametric.space import Space
-from checker.parametric.terms import Term
+from checker.parametric.unknowns import Unknowns, declared
+from checker.source import InputError
 
 Box = tuple[tuple[int, int], ...]
 _LARGEST = 1 << 20  # no box starts beyond this
-_SHARE_OF_ONE_CHECK = 0.5
 
 
 class Boxes:
     def __init__(
         self,
         question: Question,
-        unknowns: Mapping[Variable, Term],
-        space: Space,
+        unknowns: Unknowns,
         allowance: Allowance,
+        share: float,
     ) -> None:
+        """One check may take this `share` of the time that is left."""
         self.reached: Formula = NEVER
         self.unreached: Formula = NEVER
         self.obstacle = f"values above {_LARGEST:,} were not tried"
-        self._question, self._unknowns = question, unknowns
-        self._space, self._allowance = space, allowance
-        self._rigid = question.rigid(unknowns)
+        self._question, self._unknowns = question, unknowns.symbols
+        self._space, self._allowance, self._share = unknowns.space, allowance, share
+        self._rigid = question.rigid(self._unknowns)
         self._bounds = [
             bound
-            for bound in question.bounds_in(unknowns)
+            for bound in question.bounds_in(self._unknowns)
             if state_variables([bound]) - self._rigid
         ]
-        self._declared = [variable.initial[0] if variable.initial else 0 for variable in unknowns]
+        self._declared = list(map(declared, self._unknowns))
         self._answers: dict[object, bool | None] = {}
-        self._lets_time_pass = cache(self._has_no_time_lock)
+        self._is_proper = cache(self._try_model)
+        self._waiting = [((False, 0.0), self._around(unknowns.assumed))]
 
-    def run(self, region: Formula) -> None:
-        order = itertools.count()
-        waiting = [((False, 0.0), next(order), self._around(region))]
-        while waiting:
-            self._allowance.spend()
-            box = heapq.heappop(waiting)[2]
-            left = without(all_of((region, self._formula(box))), self.reached, self.unreached)
-            if not self._space.is_empty(left) and not self._decide(box):
-                # Edges of the answer come first, and of those the nearest to the model as written.
-                dull = self._is_reached_at_corners(box)
-                for half in self._halves(box):
-                    heapq.heappush(waiting, ((dull, self._remoteness(half)), next(order), half))
+    @property
+    def finished(self) -> bool:
+        return not self._waiting
+
+    def advance(self, undecided: Formula) -> None:
+        """Decides or halves one box, if it has any of the `undecided` values."""
+        box = heapq.heappop(self._waiting)[1]
+        if not self._space.is_empty(all_of((undecided, self._formula(box)))) and not self._decide(
+            box
+        ):
+            # Edges of the answer come first, and of those the nearest to the model as written.
+            dull = self._is_reached_at_corners(box)
+            for half in self._halves(box):
+                heapq.heappush(self._waiting, ((dull, self._remoteness(half)), half))
 
     def _around(self, region: Formula) -> Box:
         space = self._space
@@ -83,7 +85,7 @@ class Boxes:
     def _decide(self, box: Box) -> bool:
         """Whether there is no more to learn about the box."""
         if self._reaches(box, lenient=True) is False:
-            passes = {self._lets_time_pass(corner) for corner in self._corners(box)}
+            passes = {self._is_proper(corner) for corner in self._corners(box)}
             if passes == {True}:
                 self.unreached = any_of((self.unreached, self._formula(box)))
             return len(passes) == 1
@@ -129,16 +131,15 @@ class Boxes:
             self._answers[key] = self._ask(replace(instance, world=()))
         return self._answers[key]
 
-    def _has_no_time_lock(self, corner: tuple[int, ...]) -> bool:
-        if not self._question.world:
-            return True
+    def _try_model(self, corner: tuple[int, ...]) -> bool:
+        """Whether the engine takes the model at all, as it does not if a world can stop time."""
         question = self._question.at(dict(zip(self._unknowns, corner, strict=True)))
         return bool(self._ask(replace(question, query=asking_for(TRUE, question.query))))
 
     def _ask(self, question: Question) -> bool | None:
         try:
-            result = self._allowance.check(question, _SHARE_OF_ONE_CHECK)
-        except ModelError as failure:
+            result = self._allowance.check(question, self._share)
+        except InputError as failure:
             self.obstacle = failure.diagnostics[0].message
             return None
         if result.triggered is False:

@@ -23,7 +23,7 @@ class Undecided(Exception):
 
 
 class Split(Exception):
-    """The question has one answer where one of the two atoms holds, and one where the other does."""
+    """The question has one answer under the first of two atoms, and another under the second."""
 
 
 class Constraint:
@@ -60,6 +60,10 @@ class Constraint:
         if self.entails(opposite(atom)):
             return False
         raise Split(atom, opposite(atom))
+
+    def meets(self, other: Constraint) -> bool:
+        """Whether all atoms of the other hold."""
+        return self.narrowed(other.atoms) is not None and all(map(self.holds, other.atoms))
 
     def is_less(self, left: Term, right: Term) -> bool:
         """For taking a minimum, which splits three ways: less, equal and greater. Where the two are

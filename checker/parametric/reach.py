@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from checker.analysis.observers import WAITING, observe_waits
-from checker.engine.budget import Budget, LimitReached
+from checker.engine.budget import LimitReached
 from checker.engine.clauses import clauses_of
 from checker.model.build import clock_comparison, conjunction
 from checker.model.expressions import Const
@@ -12,13 +12,14 @@ from checker.model.walk import has_clocks
 from checker.parametric.allowance import Allowance
 from checker.parametric.boxes import Boxes
 from checker.parametric.evaluation import Layout
-from checker.parametric.formulas import NEVER, Formula, any_of, opposite, without
+from checker.parametric.formulas import ALWAYS, NEVER, Formula, any_of, without
 from checker.parametric.instances import Question
 from checker.parametric.search import Search
 from checker.parametric.system import System
 from checker.parametric.unknowns import Unknowns
 
-_SYMBOLIC_SHARE = 0.8
+_HEAD_START = 0.03  # of the time allowed: most symbolic searches end within it
+_TURN_OF_BOXES = 0.25  # of the time after that
 
 
 @dataclass
@@ -30,14 +31,16 @@ class Reach:
     obstacle: str = ""
     interrupted: bool = False
 
+    def learn(self, reached: Formula, unreached: Formula) -> None:
+        self.reached = any_of((self.reached, reached))
+        self.unreached = any_of((self.unreached, unreached))
+
 
 def reach(question: Question, unknowns: Unknowns, allowance: Allowance) -> Reach:
     known = Reach()
+    analyse = _symbolically if _suits_symbolic_search(question) else _by_boxes
     try:
-        if not _suits_symbolic_search(question) or not _search(
-            question, unknowns, allowance, known
-        ):
-            _try_boxes(question, unknowns, allowance, known)
+        analyse(question, unknowns, allowance, known)
     except LimitReached as limit:
         known.obstacle = str(limit)
     except KeyboardInterrupt:
@@ -66,33 +69,35 @@ def _system(question: Question, unknowns: Unknowns) -> System:
     return System(Layout(network, unknowns.symbols), unknowns.given, clauses_of(goal, query.span))
 
 
-def _search(question: Question, unknowns: Unknowns, allowance: Allowance, known: Reach) -> bool:
-    """Whether it has come to an end."""
+def _symbolically(
+    question: Question, unknowns: Unknowns, allowance: Allowance, known: Reach
+) -> None:
+    """If the search drags on, it takes turns with boxes, which may settle what it never would."""
     search = Search(_system(question, unknowns), unknowns.starts)
+    boxes = Boxes(question, unknowns, allowance, share=0.1)
+    allowance.searches.append(search)
+    next_box = allowance.elapsed + _HEAD_START * allowance.seconds
     try:
-        search.run(Budget(allowance.share(_SYMBOLIC_SHARE)))
-    except LimitReached as limit:
-        known.obstacle = str(limit)
-        return False
+        while not search.finished:
+            allowance.spend()
+            search.advance()
+            if (now := allowance.elapsed) > next_box and not boxes.finished:
+                boxes.advance(without(unknowns.assumed, search.settled))
+                search.settled = any_of((search.settled, boxes.reached, boxes.unreached))
+                next_box = now + (allowance.elapsed - now) / _TURN_OF_BOXES
     finally:
-        allowance.stats += search.stats
-        known.reached = search.reached
-        known.unreached = opposite(any_of((search.reached, search.unexplored())))
-    for finding in search.impasses:
-        if not finding.constraint.entails(search.reached):
-            known.obstacle = finding.explanation()
-            break
-    return True
+        known.learn(any_of((search.reached, boxes.reached)), boxes.unreached)
+        known.learn(NEVER, without(ALWAYS, known.reached, search.unexplored()))
+    blocking = (each for each in search.impasses if not each.constraint.entails(known.reached))
+    known.obstacle = next((each.explanation() for each in blocking), "")
 
 
-def _try_boxes(question: Question, unknowns: Unknowns, allowance: Allowance, known: Reach) -> None:
-    left = without(unknowns.assumed, known.reached, known.unreached)
-    if unknowns.space.is_empty(left):
-        return
-    boxes = Boxes(question, unknowns.symbols, unknowns.space, allowance)
+def _by_boxes(question: Question, unknowns: Unknowns, allowance: Allowance, known: Reach) -> None:
+    boxes = Boxes(question, unknowns, allowance, share=0.5)
     try:
-        boxes.run(left)
-        known.obstacle = boxes.obstacle
+        while not boxes.finished:
+            allowance.spend()
+            boxes.advance(without(unknowns.assumed, boxes.reached, boxes.unreached))
     finally:
-        known.reached = any_of((known.reached, boxes.reached))
-        known.unreached = any_of((known.unreached, boxes.unreached))
+        known.learn(boxes.reached, boxes.unreached)
+    known.obstacle = boxes.obstacle

@@ -1,11 +1,9 @@
 """The forward search: under which values of the unknowns can a goal be reached?"""
 
-import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from checker.engine.budget import Budget
 from checker.model.results import Stats
 from checker.parametric import terms
 from checker.parametric.acceleration import Loop, Step, accelerated, increments
@@ -18,7 +16,6 @@ from checker.parametric.transitions import Transition
 _LONGEST_LOOP = 60  # steps
 _LOOPS_TRIED = 3  # for each new state, beginning with the shortest
 _FAILURES_ALLOWED = 3  # for each loop
-_NODE_BYTES = 4000
 
 
 class Finding(NamedTuple):
@@ -40,32 +37,35 @@ class Search:
         self.system, self.store = system, Store(system)
         self.roots: list[Node] = []
         self.reached: Formula = NEVER
+        self.settled: Formula = NEVER  # values that need no more search, for whatever reason
         self.impasses: list[Finding] = []
         self._starts = list(starts)
         self._waiting: deque[Node] = deque()
         self._failures: Counter[object] = Counter()
         self._stored = self._visited = 0
-        self._began = time.monotonic()
 
     @property
     def stats(self) -> Stats:
-        seconds = time.monotonic() - self._began
-        return Stats(self.store.control_states, self._stored, self._visited, seconds)
+        return Stats(self.store.control_states, self._stored, self._visited)
 
-    def run(self, budget: Budget) -> None:
-        """Whatever ends it early, `unexplored` is right afterwards."""
-        while self._starts:
+    @property
+    def finished(self) -> bool:
+        return not (self._starts or self._waiting)
+
+    def advance(self) -> None:
+        """Takes one step. Even if that is interrupted, `unexplored` is right afterwards."""
+        if self._starts:
             self.roots += (n for _, n in self._admit(None, self.system.initial(self._starts[-1])))
             self._starts.pop()
-        while self._waiting:
-            node = self._waiting[0]
-            if node.heir is None and not node.state.constraint.entails(self.reached):
-                budget.spend(self.stats, self._stored * _NODE_BYTES)
-                self._visit(node)
-            self._waiting.remove(node)
+            return
+        node = self._waiting[0]
+        if node.heir is None and not node.state.constraint.entails(self.settled):
+            self._visited += 1
+            node.arcs = list(self._admit(node, self.system.successors(node.state)))
+        self._waiting.remove(node)
 
     def unexplored(self) -> Formula:
-        """Includes all values under which more might be reached."""
+        """Includes all values that are not settled and under which more might be reached."""
         left = [node.state.constraint for node in self._waiting if node.heir is None]
         left += [*self._starts, *(each.constraint for each in self.impasses)]
         return any_of(
@@ -73,17 +73,13 @@ class Search:
             for constraint in dict.fromkeys(left)
         )
 
-    def _visit(self, node: Node) -> None:
-        self._visited += 1
-        node.arcs = list(self._admit(node, self.system.successors(node.state)))
-
     def _admit(
         self, parent: Node | None, successors: Iterable[Successor]
     ) -> Iterator[tuple[Transition, Node]]:
         for step, state in successors:
             if isinstance(state, Impasse):
                 self.impasses.append(Finding(parent, *state, step))
-            elif not state.constraint.entails(self.reached):
+            elif not state.constraint.entails(self.settled):
                 targets = self.store.covering(state) or [self._add(Node(state, parent, step))]
                 yield from ((step, target) for target in targets)
 
@@ -105,6 +101,7 @@ class Search:
         elif not constraint.entails(self.reached):
             found = constraint.space.without_turns(constraint.formula)
             self.reached = any_of((self.reached, found))
+            self.settled = any_of((self.settled, found))
 
     def _accelerate(self, node: Node) -> None:
         for start, steps in self._loops(node):
@@ -133,7 +130,7 @@ class Search:
                 yield node, steps
 
     def _may_diverge(self, state: State, added: tuple[int, ...]) -> bool:
-        """A clock that is compared only with numbers soon passes them all, and then matters no more."""
+        """A clock that is compared only with numbers passes them all, and so settles by itself."""
         count, limits = len(state.discrete.values), self.system.limits.at(state.discrete.locations)
         drifting = (n for n, increment in enumerate(added[count:]) if increment)
         clocks = {clock for position in drifting for clock in divmod(position, len(state.zone))}

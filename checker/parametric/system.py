@@ -50,7 +50,14 @@ class System:
 
     def initial(self, constraint: Constraint) -> Iterator[Successor]:
         start = State(Discrete((), ()), zones.origin(self.layout.zone_size), constraint)
-        return self._after(start, self._transitions.initial())
+        found = list(self._after(start, self._transitions.initial()))
+        yield from found
+        for case, begins in cases(
+            constraint, lambda c: any(c.meets(s.constraint) for _, s in found)
+        ):
+            if not begins:
+                nothing = Undecided("the initial state breaks an invariant, so there are no runs")
+                yield Transition(Move(), case, Effect((), (), nothing)), Impasse(case, nothing)
 
     def successors(self, state: State, only: Move | None = None) -> Iterator[Successor]:
         leaving = self._transitions.leaving(state.discrete)
@@ -113,7 +120,7 @@ class System:
         """The parts of the zone from which some move is possible, now or after a delay."""
         may_wait = self._transitions.may_wait(state.discrete, case)
         for _, condition, effect in self._transitions.leaving(state.discrete):
-            if case.narrowed(condition.atoms) and all(map(case.holds, condition.atoms)):
+            if case.meets(condition):
                 arrival = effect.arrival
                 admitted = _admitted(arrival) if isinstance(arrival, Arrival) else ()
                 for matrix in _enabling(state.zone, effect, case):

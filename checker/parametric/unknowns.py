@@ -15,6 +15,11 @@ from checker.parametric.wording import describe
 from checker.source import error
 
 
+def declared(unknown: Variable) -> int:
+    """The value that the model gives it."""
+    return unknown.initial[0] if unknown.initial else 0
+
+
 class Unknowns:
     """`starts` are convex, and together the `assumed` values. `given` includes them all."""
 
@@ -60,11 +65,11 @@ class Unknowns:
         space, values = self.space, {}
         region = all_of((self.assumed, region))
         for variable, each in self.symbols.items():
-            declared, choices = variable.initial[0] if variable.initial else 0, []
+            written, choices = declared(variable), []
             for sign in (1, -1):
-                offset = sign * (each - declared)
+                offset = sign * (each - written)
                 if not space.is_empty(side := all_of((region, offset))):
                     choices.append(sign * space.least(offset, side, 0))
-            values[variable] = declared + min(choices, key=abs)
+            values[variable] = written + min(choices, key=abs)
             region = all_of((region, equal(each, values[variable])))
         return values

@@ -32,7 +32,7 @@ def timed_case(seed):
     """A random network in which about half of the clock bounds are terms in `p` and `q`."""
     network, queries = random_case(seed)
     source = random.Random(seed)
-    unknowns = {name: Variable(name, 0, 32767) for name in "pq"}
+    unknowns = {name: Variable(name, -32768, 32767) for name in "pq"}
     p, q = map(Ref, unknowns.values())
     choices = [p, q, p, q, Binary("+", p, q), Binary("+", q, Const(1)), Binary("/", p, Const(2))]
 
