@@ -3,10 +3,12 @@
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import click
 
@@ -22,6 +24,12 @@ def main() -> None:
     # and again at exit, would take longer than most checks, as would starting numpy's threads.
     gc.set_threshold(1_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The processes of a class must not import a `signal.py` that a student has handed in.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout, sys.stderr = (
+        each or Path(os.devnull).open("w") for each in (sys.stdout, sys.stderr)
+    )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -17,8 +17,11 @@ def carry_out(request: Request) -> Report:
     _refuse_conflicts(request, is_batch=bool(programs))
     files: Files = {}
     wanted = renderings(request)
-    named = (*(programs or request.files), request.world, *request.exports, request.reduced_export)
-    require_room(wanted, [path for path in named if path])  # now, and not after a long search
+    outputs = filter(
+        None, (*wanted, *request.exports, request.reduced_export, request.listing_file)
+    )
+    inputs = [*(programs or request.files), *filter(None, [request.world])]
+    require_room(outputs, inputs)  # now, and not after a long search
     with remembering(files):
         if programs:
             report = batch.check_all(request, programs, files)
@@ -29,9 +32,7 @@ def carry_out(request: Request) -> Report:
         else:
             report = single.perform(request, files)
     try:
-        contents = {
-            path: render(report).encode(errors="replace") for path, render in wanted.items()
-        }
+        contents = {path: render(report) for path, render in wanted.items()}
         written = write_files(contents, [*files, *_worlds(report)])
     except InputError as failure:
         return replace(report, faults=(*report.faults, *map(Fault, failure.diagnostics)))

@@ -14,7 +14,7 @@ from nqc2ta.rcx.image import Image, image_bytes
 from nqc2ta.rcx.listing import listing
 
 
-def exported(subject: Subject) -> dict[Path, bytes]:
+def exported(subject: Subject) -> dict[Path, str | bytes]:
     request = subject.request
     contents = {path: _exact(subject, path) for path in request.exports}
     if path := request.reduced_export:
@@ -22,7 +22,7 @@ def exported(subject: Subject) -> dict[Path, bytes]:
         model = subject.searched
         contents[path] = _model_file(path, *checker.reduced(model.network, model.queries))
     if request.listing_file:
-        contents[request.listing_file] = listing(image_of(subject)).encode()
+        contents[request.listing_file] = listing(image_of(subject))
     return contents
 
 
@@ -32,12 +32,12 @@ def image_of(subject: Subject) -> Image:
     return subject.image
 
 
-def _exact(subject: Subject, path: Path) -> bytes:
+def _exact(subject: Subject, path: Path) -> str | bytes:
     require_suffix(path, (*formats.WRITE_SUFFIXES, ".rcx"))
     if path.suffix.lower() == ".rcx":
         return image_bytes(image_of(subject))
     return _model_file(path, subject.exact.network, subject.exact.queries)
 
 
-def _model_file(path: Path, network: Network, queries: Sequence[Query]) -> bytes:
-    return formats.write_model(network, path.suffix.lower(), queries).encode()
+def _model_file(path: Path, network: Network, queries: Sequence[Query]) -> str:
+    return formats.write_model(network, path.suffix.lower(), queries)

@@ -1,6 +1,7 @@
 """Writing files so that nothing is lost."""
 
 import os
+import shutil
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,13 +11,20 @@ from checker.source import error
 
 def require_suffix(path: Path, suffixes: Collection[str]) -> None:
     if path.suffix.lower() not in suffixes:
-        raise error(str(path), f"the name must end in {' or '.join(suffixes)}")
+        *others, last = suffixes
+        raise error(
+            str(path), f"the name must end in {', '.join(others)}{' or ' * bool(others)}{last}"
+        )
 
 
 def require_room(outputs: Iterable[Path], inputs: Collection[Path | str]) -> None:
     """Refuses a name that cannot or must not be written."""
+    targets = set()
     for path in outputs:
         target = _real(path)
+        if target in targets:
+            raise error(str(path), "this name is given to two outputs")
+        targets.add(target)
         if any(_same(target, _real(name)) for name in inputs):
             raise error(str(path), "this name is that of an input", "choose another name")
         if os.path.lexists(target) and not os.path.isfile(target):
@@ -27,14 +35,20 @@ def require_room(outputs: Iterable[Path], inputs: Collection[Path | str]) -> Non
             raise error(str(path), "cannot write the file: permission is denied")
 
 
-def write_files(contents: Mapping[Path, bytes], inputs: Collection[Path | str]) -> tuple[Path, ...]:
+def write_files(
+    contents: Mapping[Path, str | bytes], inputs: Collection[Path | str]
+) -> tuple[Path, ...]:
     """Afterwards each file holds all of its content, or else is as it was."""
     require_room(contents, inputs)
     for path, content in contents.items():
         target = _real(path)
         draft = target.with_name(f".nqc2ta-{os.getpid()}.tmp")
         try:
-            draft.write_bytes(content)
+            draft.write_bytes(
+                content.encode(errors="replace") if isinstance(content, str) else content
+            )
+            with suppress(OSError):
+                shutil.copymode(target, draft)
             draft.replace(target)
         except OSError as failure:
             raise error(str(path), f"cannot write the file: {failure.strerror}") from None

@@ -18,7 +18,7 @@ def start(request: Request, files: Files) -> Report:
     for path in filter(os.path.lexists, (*texts, *subject.reserved)):
         hint = "--init replaces no world and no properties; move the file away first"
         raise error(str(path), "this file is there already", hint)
-    written = write_files({path: text.encode() for path, text in texts.items()}, inputs=())
+    written = write_files(texts, inputs=())
     (properties,) = (path for path in written if path.suffix == ".q")
     advice = f"edit them, then run:  {request.command('--check', str(properties))}"
     return Report(subject.setting, written=written, advice=advice)

@@ -15,7 +15,7 @@ _CELLS = {True: "yes", False: "NO", None: "?"}
 
 def class_lines(submissions: Sequence[Submission]) -> Iterator[Line]:
     reports = [each.report for each in submissions]
-    queries = _queries(reports)
+    queries = queries_of(reports)
     circumstances = {report.setting.circumstances for report in reports if report.setting}
     alike = len(circumstances) == 1
     yield Line(f"{counted(len(reports), 'file')} {circumstances.pop() if alike else ''}")
@@ -26,15 +26,15 @@ def class_lines(submissions: Sequence[Submission]) -> Iterator[Line]:
     rows = [["file", "verdict", *(f"[{number + 1}]" for number in range(len(queries)))]]
     for each in submissions:
         report = each.report
-        cells = [_cell(verdict, report) for verdict in _verdicts(report, queries)]
+        cells = [cell_text(verdict, report) for verdict in verdicts_for(report, queries)]
         world = report.setting.world if report.setting and not alike else None
-        notes = [*_codes(report), *[f"in the world {world}"] * bool(world)]
+        notes = [*fault_codes(report), *[f"in the world {world}"] * bool(world)]
         rows.append([str(each.file), status_word(report.status), *cells, ", ".join(notes)])
     colours = [None, *(COLOURS[report.status] for report in reports)]
     yield from map(Line, (f"  {text}" for text in columns(rows)), colours)
     yield Line()
 
-    diagnostics = [Line(text) for each in submissions for text in _diagnostics(each)]
+    diagnostics = [Line(text) for each in submissions for text in diagnostics_of(each)]
     yield from [*diagnostics, Line()] * bool(diagnostics)
     counts = sorted(Counter(report.status for report in reports).items())
     yield Line(", ".join(f"{count} {status.words}" for status, count in counts))
@@ -53,17 +53,17 @@ def as_csv(report: Report) -> str:
 
 def _class_rows(submissions: Sequence[Submission]) -> Iterator[list[str | int]]:
     reports = [each.report for each in submissions]
-    queries = _queries(reports)
-    timed = _queries(reports, timed=True)
+    queries = queries_of(reports)
+    timed = queries_of(reports, timed=True)
     yield ["file", "verdict", *queries, *(f"worst: {each}" for each in timed), "findings", "notes"]
     for each in submissions:
         report = each.report
-        answers = (_word(v.result.satisfied) if v else "" for v in _verdicts(report, queries))
-        worst = (v.result.worst if v else None for v in _verdicts(report, timed))
+        answers = (_word(v.result.satisfied) if v else "" for v in verdicts_for(report, queries))
+        worst = (v.result.worst if v else None for v in verdicts_for(report, timed))
         yield [
             *(str(each.file), report.status.words, *answers),
             *("" if time is None else decimal(time) for time in worst),
-            *(" ".join(_codes(report)), "; ".join(_diagnostics(each))),
+            *(" ".join(fault_codes(report)), "; ".join(diagnostics_of(each))),
         ]
 
 
@@ -87,16 +87,16 @@ def _word(satisfied: bool | None) -> str:
     return Status.of(satisfied).words
 
 
-def _queries(reports: Sequence[Report], *, timed: bool = False) -> list[str]:
+def queries_of(reports: Sequence[Report], *, timed: bool = False) -> list[str]:
     verdicts = (verdict for report in reports for verdict in report.verdicts)
     return list(dict.fromkeys(each.query for each in verdicts if each.is_timed or not timed))
 
 
-def _verdicts(report: Report, queries: Sequence[str]) -> Iterator[Verdict | None]:
+def verdicts_for(report: Report, queries: Sequence[str]) -> Iterator[Verdict | None]:
     return map({verdict.query: verdict for verdict in report.verdicts}.get, queries)
 
 
-def _cell(verdict: Verdict | None, report: Report) -> str:
+def cell_text(verdict: Verdict | None, report: Report) -> str:
     if verdict is None or report.setting is None:
         return "-"
     result = verdict.result
@@ -107,12 +107,12 @@ def _cell(verdict: Verdict | None, report: Report) -> str:
     return _CELLS[result.satisfied]
 
 
-def _codes(report: Report) -> list[str]:
+def fault_codes(report: Report) -> list[str]:
     findings = report.inspection.findings if report.inspection else ()
     return list(dict.fromkeys(finding.code for finding in findings if finding.is_fault))
 
 
-def _diagnostics(submission: Submission) -> Iterator[str]:
+def diagnostics_of(submission: Submission) -> Iterator[str]:
     """Each starts with file:line:column where there is one, and else with the submission."""
     report, file = submission.report, str(submission.file)
     for fault in report.faults:

@@ -39,12 +39,12 @@ def _cells(row: Row) -> tuple[str, ...]:
     where = f"{PurePath(row.span.source.name).name}:{row.span.line}" if row.span else ""
     too_long = row.who and len(row.step) > STEP_WIDTH
     step = f"{row.step[: STEP_WIDTH - 3]}..." if too_long else row.step
-    asides = "; ".join(_asides(row))
-    effects = f"{', '.join(row.changes)} {asides and f'({asides})'}".strip()
+    aside = "; ".join(asides(row))
+    effects = f"{', '.join(row.changes)} {aside and f'({aside})'}".strip()
     return _time(row.time), row.who, where, step, effects
 
 
-def _asides(row: Row) -> Iterator[str]:
+def asides(row: Row) -> Iterator[str]:
     if row.note:
         yield row.note
     if row.until is not None:

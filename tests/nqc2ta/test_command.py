@@ -106,6 +106,7 @@ def test_exit_status(nqc2ta, line, status):
         ("pulse.nqc --check pulse.q --timeout 2,5s", "not a comma"),
         ("lamp.xta --export lamp.pdf", "must end in"),
         ("lamp.xta --export ./lamp.xta", "that of an input"),
+        ("lamp.xta --export a.xml --junit ./a.xml", "two outputs"),
         ("lamp.xta --export nowhere/lamp.xml", "cannot write"),
         ("follow.nqc --export follow.env.xta", "that of an input"),
         ("pulse.nqc --export pulse.env.xml", "that of an input"),

@@ -7,10 +7,11 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from multiprocessing import resource_tracker
 
 import loky
 import psutil
@@ -64,7 +65,8 @@ class _Worker:
                 self._pool = loky.ProcessPoolExecutor(
                     1, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT
                 )
-                self._ready = self._pool.submit(_prepare, self._on_compile)
+                with _ctrl_c_held():
+                    self._ready = self._pool.submit(_prepare, self._on_compile)
             self.future = self._pool.submit(task.run)
         except loky.BrokenProcessPool as failure:
             self.future = Future()
@@ -94,6 +96,20 @@ class _Worker:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
         self._pool = None
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A process started meanwhile inherits this, and so cannot be interrupted as it starts up."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would let the signal through
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(parent: int) -> None:
