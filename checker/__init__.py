@@ -4,13 +4,14 @@ The engine, and numba with it, is imported only when something is checked.
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from checker.model.network import Network, Process
 from checker.model.queries import Query
-from checker.model.results import Result
+from checker.model.results import Result, Trace
 from checker.options import Options
 
-__all__ = ["Options", "check", "reduced"]
+__all__ = ["Options", "check", "reduced", "simulate"]
 
 
 def check(
@@ -26,6 +27,15 @@ def check(
     from checker.analysis.verdicts import verdicts
 
     return verdicts(network, queries, options or Options(), world)
+
+
+def simulate(
+    network: Network, seed: int, duration: Fraction, options: Options | None = None
+) -> Trace:
+    """One random run of so many units of time. Raises `ModelError` if it goes wrong."""
+    from checker.analysis.simulation import random_run
+
+    return random_run(network, seed, duration, options or Options())
 
 
 def reduced(network: Network, queries: Sequence[Query]) -> tuple[Network, Sequence[Query]]:

@@ -2,10 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal
 
 from checker.model.reductions import Reduction
 from checker.model.results import Stats
+
+
+class Tuning(Enum):
+    """Departures from the engine's defaults. The last two are approximations."""
+
+    MINIMAL = "minimal"
+    NO_SHARING = "no-sharing"
+    ALL_CLOCKS = "all-clocks"
+    NO_UNIONS = "no-unions"
+    LOOP_ENTRIES = "loop-entries"
+    COVERING_SET = "covering-set"
+    CONVEX_HULL = "convex-hull"
+    BITSTATE = "bitstate"
 
 
 @dataclass(frozen=True)
@@ -24,6 +38,7 @@ class Options:
     reductions: frozenset[Reduction] = frozenset(Reduction)
     observer: str | None = None
     workers: int | None = None
+    tuning: frozenset[Tuning] = frozenset()
     order: Literal["bfs", "dfs", "random"] | None = None
     trace: Literal["some", "shortest", "fastest"] = "some"
     timeout: float | None = None

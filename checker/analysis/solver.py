@@ -126,7 +126,7 @@ class Solver:
         value, target = None, goal.condition
         if goal.measure is not None:
             value = None if search.settled(goal) else search.extreme(goal)[0]
-            merged = bool(search.store.merges)
+            merged = bool(search.strategy.merges)
             if unproved and not merged if value is None else rough and (goal.minimise or merged):
                 return Outcome(True, None, value)
             target = _compared(goal, *search.target(goal))

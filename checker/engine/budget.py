@@ -20,7 +20,8 @@ class Budget:
         timeout, memory = self.options.timeout, self.options.memory
         if timeout is not None and time.monotonic() - self._start > timeout:
             raise LimitReached(f"the time limit of {timeout:g} s was reached")
-        if memory is not None and bytes_held * 5 // 4 > memory:
+        # An array is held twice while it grows.
+        if memory is not None and bytes_held * 3 // 2 > memory:
             raise LimitReached(f"the memory limit of {memory / 10**6:g} MB was reached")
         if self.options.on_progress:
             self.options.on_progress(stats)

@@ -18,8 +18,8 @@ class Graph:
 
     def __init__(self, search: Search, diverging: bool, unreset: int = 0) -> None:
         self._search = search
-        self._flags = search.store.nodes["flags"][: search.store.node_count]
-        arcs = search.store.arcs[: search.store.arc_count]
+        self._flags = search.nodes["flags"]
+        arcs = search.arcs
         arcs = arcs[arcs["resets"] & unreset == 0]
         self._arcs = arcs[np.argsort(arcs["source"], kind="stable")]
         self._cyclic = self._on_cycles(self._arcs)

@@ -39,7 +39,7 @@ class Problem:
     cycle there is a run that can go on for ever. Arcs tell of 63 clocks, the `marked` ones first.
 
     A search can be held to a script of up to `script_length` cues. With `loose`, the network's
-    `loosening` flag is set.
+    `loosening` flag is set. With a `duration`, the search is one random run of so many ticks.
     """
 
     network: Network
@@ -49,3 +49,4 @@ class Problem:
     marked: tuple[Clock, ...] = ()
     script_length: int = 0
     loose: bool = False
+    duration: int = 0

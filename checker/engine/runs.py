@@ -51,13 +51,12 @@ class Run:
 
     def _replay(self, store: Store) -> None:
         walk, work = self._walk, workspace.new_work(self.compiled)
-        frame = workspace.new_frame(self.compiled)
         room = 2 * len(walk.steps) + 64
         while True:
             for name, share in (("taken", 1), ("changes", 2), ("links", 4)):
                 walk.enlarge(name, share * room)
             try:
-                followed = replay(self.compiled.tables, work, store, frame, walk)
+                followed = replay(self.compiled.tables, work, store, walk)
                 break
             except layout.OutOfRoom:
                 workspace.grow_work(work, self.compiled.tables)

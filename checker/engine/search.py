@@ -1,49 +1,34 @@
 """One search of the zone graph, run in slices so that Python stays in charge."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from checker.engine import workspace
 from checker.engine.budget import Budget, LimitReached
+from checker.engine.crew import Crew, Worker
 from checker.engine.faults import describe_fault
 from checker.engine.kernels import dbm, layout
 from checker.engine.kernels import store as stored
-from checker.engine.kernels.explore import explore
 from checker.engine.kernels.layout import NONE
 from checker.engine.kernels.paths import STEP, ancestry
 from checker.engine.kernels.struct import Array
 from checker.engine.problem import Goal
-from checker.engine.runs import Path
+from checker.engine.runs import Path, Run
+from checker.engine.storage import Storage
+from checker.engine.strategy import Strategy, store_settings, threads_for, tuning_for
 from checker.engine.tables import Compiled
 from checker.model.expressions import ClockRef
 from checker.model.results import Stats
+from checker.options import Tuning
 from checker.source import Diagnostic, error
 
-_SLICE_SECONDS = 0.1
-_ORDERS = {
-    None: stored.COVERING_FIRST,
-    "bfs": stored.BREADTH_FIRST,
-    "dfs": stored.DEPTH_FIRST,
-    "random": stored.RANDOM,
-}
+__all__ = ["RunTimeFault", "Search", "Strategy"]
 
-
-@dataclass(frozen=True)
-class Strategy:
-    """`patience` is how many silent steps come before an idle cycle is folded; None never folds.
-
-    The other fields are described in `kernels.store.Store`.
-    """
-
-    order: str | None = None
-    patience: int | None = None
-    expand_covered: bool = False
-    confined: bool = False
-    covers_in_region: bool = False
-    merges: bool = False
-    recall: int = 2**31
+_SLICE_SECONDS = 0.05
+_ROUND_MOVES = 2**14  # so that the letters of a round stay in the cache
 
 
 class RunTimeFault(Exception):
@@ -56,61 +41,91 @@ class RunTimeFault(Exception):
 
 class Search:
     def __init__(self, compiled: Compiled, strategy: Strategy, budget: Budget) -> None:
-        self.compiled, problem = compiled, compiled.problem
+        self.compiled, self.strategy, self._budget = compiled, strategy, budget
         self.finished = False
-        self.store = workspace.new_store(self.compiled)
-        self.store.order, self.store.recall = _ORDERS[strategy.order], strategy.recall
-        self.store.expand_covered, self.store.confined = strategy.expand_covered, strategy.confined
-        self.store.covers_in_region = strategy.covers_in_region
-        self.store.merges = strategy.merges
-        folds = strategy.patience is not None and problem.network.pace is not None
-        self.store.patience = strategy.patience or 0 if folds else NONE
-        self._budget = budget
-        self._work = workspace.new_work(self.compiled)
-        self._frames = workspace.new_frame(self.compiled), workspace.new_frame(self.compiled)
-        self._goals = {goal: index for index, goal in enumerate(problem.goals)}
-        self._slice = 64
-        self._seconds = 0.0
+        self._tuning = tuning_for(compiled, strategy, budget.options)
+        compiled.tune(self._tuning)
+        settings = store_settings(compiled, strategy, self._tuning)
+        self._storage = Storage(compiled.tables, settings, Tuning.NO_SHARING not in self._tuning)
+        self.store = self._storage.stores[0]
+        self._crew = Crew(compiled, self._storage, threads_for(compiled, strategy, budget.options))
+        self._crew.workers[0].work.seed = strategy.seed << 32
+        self._goals = {goal: index for index, goal in enumerate(compiled.problem.goals)}
+        self._moves = 256
+        self._spent = Stats()
 
     @property
     def stats(self) -> Stats:
-        store = self.store
-        kept = store.node_count - store.covered_count
-        return Stats(store.state_count, kept, store.visited, self._seconds)
+        counts = (Stats(each.discrete, each.stored, each.visited) for each in self._storage.stores)
+        return sum(counts, self._spent)
+
+    @property
+    def nodes(self) -> Array:
+        """Threads leave some unused, and those have no flags."""
+        return self.store.nodes[: max(each.node_count for each in self._storage.stores)]
+
+    @property
+    def arcs(self) -> Array:
+        return np.concatenate([each.arcs[: each.arc_count] for each in self._storage.stores])
 
     def advance(self) -> None:
         """Searches for a moment, or until a goal is settled or nothing is left."""
-        self._budget.spend(self.stats, self.store.bytes_held + self._work.bytes_held)
-        tables, start = self.compiled.tables, time.perf_counter()
+        self._budget.spend(self.stats, self._storage.bytes_held)
+        start = time.perf_counter()
         try:
-            self.finished = not explore(tables, self._work, self.store, *self._frames, self._slice)
-            quick = time.perf_counter() - start < _SLICE_SECONDS / 2
-            self._slice = self._slice * 2 if quick else max(self._slice * 2 // 3, 1)
-        except layout.OutOfRoom:
-            workspace.grow_work(self._work, tables)
-            workspace.grow_store(self.store)
+            self._work_until(start + _SLICE_SECONDS)
         except layout.Overflow:
             raise LimitReached("a run's times grow too large for the engine") from None
-        except layout.Fault:
-            raise self._fault() from None
         finally:
-            self._seconds += time.perf_counter() - start
+            self._spent += Stats(search_seconds=time.perf_counter() - start)
+        for worker in self._crew.workers:
+            if worker.has_fault:
+                raise self._fault(worker)
+        self.finished = not self._crew.waiting
         if self.finished and self.store.node_count == 0:
             first = self.compiled.processes[0]
             message = "the initial state breaks an invariant, so the model has no runs"
             raise error(first.locations[first.initial].span, message)
+        if self.finished and Tuning.BITSTATE in self._tuning:
+            raise LimitReached("bitstate hashing found nothing, but it may have missed states")
+
+    def _work_until(self, deadline: float) -> None:
+        """One round for a single thread, and else several. They double while they are quick."""
+        while True:
+            start = time.perf_counter()
+            self._crew.work(min(self._moves, _ROUND_MOVES) if self._crew.is_split else self._moves)
+            now = time.perf_counter()
+            if now - start > _SLICE_SECONDS:
+                self._moves = max(min(self._moves, _ROUND_MOVES) // 2, 1)
+            elif not self._crew.workers[0].is_cramped:
+                self._moves = min(2 * self._moves, 4 * _ROUND_MOVES)
+            faulty = any(worker.has_fault for worker in self._crew.workers)
+            if now > deadline or faulty or not self._crew.is_split:
+                return
+
+    def _best(self, goal: Goal) -> tuple[np.void, Array]:
+        """The finding, and its bounds."""
+        index, works = self._goals[goal], (worker.work for worker in self._crew.workers)
+        work = max(works, key=lambda work: int(work.findings[index]["score"]))
+        finding = work.findings[index]
+        return finding, work.finding_bounds[index, : finding["bounds_end"]]
+
+    def _score(self, goal: Goal) -> int:
+        """It gets no higher than what settles the goal."""
+        return int(min(self._best(goal)[0]["score"], self._decisive(goal)))
+
+    def _decisive(self, goal: Goal) -> int:
+        return int(self.compiled.tables.goals[self._goals[goal]]["decisive"])
 
     def found(self, goal: Goal) -> bool:
-        return bool(self.store.findings[self._goals[goal]]["node"] != NONE)
+        return bool(self._best(goal)[0]["node"] != NONE)
 
     def settled(self, goal: Goal) -> bool:
-        index = self._goals[goal]
-        decisive = self.compiled.tables.goals[index]["decisive"]
-        return bool(self.store.findings[index]["score"] >= decisive)
+        return self._score(goal) == self._decisive(goal)
 
     def extreme(self, goal: Goal) -> tuple[int, bool]:
         """The best value of a found goal's measure, and whether a state has it exactly."""
-        score, reached = int(self.store.findings[self._goals[goal]]["score"]), True
+        score, reached = int(self._best(goal)[0]["score"]), True
         if isinstance(goal.measure, ClockRef):
             score, reached = dbm.constant_of(score), not dbm.is_strict(score)
         return -score if goal.minimise else score, reached
@@ -126,18 +141,36 @@ class Search:
         return (value, ">=") if reached else (value - 1, ">")
 
     def path_to(self, goal: Goal) -> Path:
-        index = self._goals[goal]
-        finding = self.store.findings[index]
-        node, size = int(finding["node"]), int(finding["size"])
-        clocks = self.store.finding_clocks[index, :size]
-        last = np.zeros(size * size, layout.BOUND)
-        last["i"], last["j"] = np.repeat(clocks, size), np.tile(clocks, size)
-        last["bound"] = self.store.finding_zones[index, : size * size]
+        finding, last = self._best(goal)
         if script_clock := self.compiled.tables.script_clock:  # a replay knows no script
             last = last[(last["i"] != script_clock) & (last["j"] != script_clock)]
         if isinstance(goal.measure, ClockRef):
             last = np.concatenate([last, self._at_extreme(goal, finding["clock"])])
-        return self.path(node, last=last)
+        path = self.path(int(finding["node"]), last=last.copy())
+        if self._misleads(path):
+            with suppress(RunTimeFault):  # this search meets it too if it goes on
+                plain = self._again(lambda plain: plain._score(goal) >= self._score(goal))
+                return plain.path_to(goal) if plain.found(goal) else path
+        return path
+
+    def _misleads(self, path: Path) -> bool:
+        """A path through a hull may need its steps in another order, or stand for no run at all."""
+        through_hull = (self.store.nodes["flags"][path.steps["node"]] & stored.MERGED).any()
+        if self.strategy.merges or not through_hull or Run(path, folded=True).feasible:
+            return False
+        if Tuning.CONVEX_HULL in self._tuning:
+            raise LimitReached("what was found in the convex hull may not be reachable")
+        return True
+
+    def _again(self, suffices: Callable[["Search"], bool]) -> "Search":
+        """The same search, with no unions."""
+        plain = Search(self.compiled, replace(self.strategy, unites=False), self._budget)
+        try:
+            while not plain.finished and not suffices(plain):
+                plain.advance()
+        finally:
+            self._spent += replace(plain.stats, discrete=0, stored=0)
+        return plain
 
     def _at_extreme(self, goal: Goal, clock: int) -> Array:
         value, op = self.target(goal)
@@ -146,7 +179,7 @@ class Search:
 
     def path(self, node: int, arcs: Array | None = None, last: Array | None = None) -> Path:
         """From the start to a node, and on along some recorded arcs."""
-        chain = np.empty(self.store.node_count, np.int32)
+        chain = np.empty(len(self.store.nodes), np.int32)
         nodes = chain[: ancestry(self.store, node, chain)][::-1]
         moves = self.store.nodes["move"][nodes]
         if arcs is not None:
@@ -158,13 +191,16 @@ class Search:
             self.compiled, self.store, steps, np.zeros(0, layout.BOUND) if last is None else last
         )
 
-    def _fault(self) -> Exception:
-        work = self._work
+    def _fault(self, worker: Worker) -> Exception:
+        work, node = worker.work, worker.store.current
         diagnostic = describe_fault(self.compiled, work)
-        if self.store.current == NONE:
+        if node == NONE:
             return error(diagnostic.where, diagnostic.message)
         guard = None
         if work.fault_move != NONE:
             move = work.moves[work.fault_move]
             guard = work.bounds[move["bounds"] : move["bounds_end"]].copy()
-        return RunTimeFault(diagnostic, self.path(self.store.current, last=guard))
+        path = self.path(node, last=guard)
+        if self._misleads(path):
+            self._again(lambda _: False)
+        return RunTimeFault(diagnostic, path)

@@ -10,8 +10,10 @@ from checker.engine import limits as lu
 from checker.engine.assembler import Assembler
 from checker.engine.clauses import clauses_of
 from checker.engine.kernels import dbm, layout
+from checker.engine.kernels.lanes import padded
 from checker.engine.kernels.layout import NONE, Tables
 from checker.engine.kernels.machine import ALWAYS
+from checker.engine.kernels.outlines import entry_bytes
 from checker.engine.kernels.struct import Array
 from checker.engine.memory import Memory, packed
 from checker.engine.ports import Ports
@@ -33,6 +35,7 @@ from checker.model.network import Edge, Process, Urgency
 from checker.model.pacing import silent_edges
 from checker.model.ranges import may_hold, value_ranges
 from checker.model.walk import edge_parts, has_clocks, walk
+from checker.options import Tuning
 from checker.source import Span, error
 
 MAX_CHOICES = 2**22
@@ -62,7 +65,8 @@ class Compiled:
         clocks = list(dict.fromkeys((*problem.marked, *network.clocks)))
         if problem.script_length:
             variables.append(Variable("cue", 0, problem.script_length - 1))
-            clocks.append(Clock("script"))
+        if problem.script_length or problem.duration:
+            clocks.append(Clock("the engine's own"))
         self.memory = Memory(self.processes, variables, clocks)
         if network.loosening:
             self.memory.values[self.memory.cell(network.loosening)] = problem.loose
@@ -76,8 +80,27 @@ class Compiled:
         self._fill_rest()
         if problem.script_length:
             self.tables.script_cell = self.memory.cell(variables[-1])
-            self.tables.script_clock = self.memory.clocks[clocks[-1]]
-            self.tables.lower[-1] = self.tables.upper[-1] = dbm.MAX_CONSTANT
+            self.tables.script_clock = self._measure_exactly(clocks[-1])
+        elif problem.duration:
+            self.tables.stopwatch = self._measure_exactly(clocks[-1])
+            self.tables.duration = problem.duration
+        limits = self.tables.limits
+        every = (self.tables.lower, self.tables.upper, limits["lower"], limits["upper"])
+        self.tables.outline_bytes = entry_bytes(max(each.max(initial=0) for each in every))
+
+    def tune(self, tuning: frozenset[Tuning]) -> None:
+        self.tables.keeps_inactive_clocks = Tuning.ALL_CLOCKS in tuning
+        if tuning & {Tuning.LOOP_ENTRIES, Tuning.COVERING_SET}:
+            from checker.engine import recurrence
+
+            few = Tuning.COVERING_SET in tuning
+            edges = (recurrence.covering_set if few else recurrence.loop_entries)(self._network)
+            self.tables.edges["recurs"] = [edge in edges for _, edge in self.edges]
+
+    def _measure_exactly(self, clock: Clock) -> int:
+        number = self.memory.clocks[clock]
+        self.tables.lower[number] = self.tables.upper[number] = dbm.MAX_CONSTANT
+        return number
 
     def _formulas(self) -> Iterator[tuple[Expr, Span]]:
         yield from ((goal.condition, goal.span) for goal in self.problem.goals)
@@ -172,8 +195,9 @@ class Compiled:
         self.tables.locations = np.array(locations, layout.LOCATION)
         self.tables.edges = np.array(edges, layout.EDGE)
         self.tables.limits = np.array(limits, layout.LIMIT)
-        self.tables.lower = np.full(self.memory.clock_count, dbm.NO_LIMIT)
-        self.tables.upper = np.full(self.memory.clock_count, dbm.NO_LIMIT)
+        self.tables.clock_count = self.memory.clock_count
+        self.tables.lower = np.full(padded(self.memory.clock_count), dbm.NO_LIMIT)
+        self.tables.upper = self.tables.lower.copy()
         for lower, upper, clock in [(0, 0, 0), *self._limit_rows(everywhere)]:
             self.tables.lower[clock], self.tables.upper[clock] = lower, upper
 
@@ -202,7 +226,7 @@ class Compiled:
         selects = first_select, len(self._selects), choices
         at_once = process.locations[edge.source].urgency is Urgency.COMMITTED and not edge.selects
         kinds = edge in self._silent, at_once and self._network.pace is not None
-        return number, target, guard, update, role, port_cell, *selects, *kinds
+        return number, target, guard, update, role, port_cell, *selects, *kinds, True
 
     def _fill_rest(self) -> None:
         tables, network, memory = self.tables, self._network, self.memory

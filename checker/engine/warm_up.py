@@ -8,7 +8,8 @@ import numpy as np
 from numba.core import event
 
 from checker.engine.kernels import explore, graphs, paths, store
-from checker.engine.kernels.layout import BOUND, Frame, Tables, Work
+from checker.engine.kernels.layout import BOUND, Tables, Work
+from checker.engine.kernels.letters import Box, Mail
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -29,10 +30,11 @@ def warm_up(announce: Callable[[], None] | None) -> None:
     """`announce` is called first if the kernels are not on disk yet."""
     short, long = np.zeros(0, np.int32), np.zeros(0, np.int64)
     examples: list[tuple[Any, ...]] = [
-        (explore.explore, Tables(), Work(), store.Store(), Frame(), Frame(), 0),
-        (store.rehash, store.Store()),
+        (explore.explore, Tables(), Work(), store.Store(), Mail(), Box(), 0),
+        (store.rehash, store.Store(), 0, 0),
+        (store.find_owners, store.Store(), short),
         (paths.ancestry, store.Store(), 0, short),
-        (paths.replay, Tables(), Work(), store.Store(), Frame(), paths.Walk()),
+        (paths.replay, Tables(), Work(), store.Store(), paths.Walk()),
         (paths.push_later, np.zeros(0, BOUND), long, 0),
         (graphs.find_components, long, short, short, np.zeros((0, 0), np.int32)),
         (graphs.spread, long, short, short, 0, long),

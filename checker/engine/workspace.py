@@ -1,11 +1,15 @@
-"""Allocates, and enlarges on demand, the arrays that kernels fill."""
+"""Allocates, and enlarges on demand, the scratch space of one thread."""
 
 import numpy as np
 
-from checker.engine.kernels import folding, layout
-from checker.engine.kernels.layout import NONE, Frame, Work
-from checker.engine.kernels.store import FINDING, NO_SCORE, Store, rehash
-from checker.engine.kernels.struct import Struct
+from checker.engine.kernels import dbm, folding, layout
+from checker.engine.kernels.goals import NO_SCORE
+from checker.engine.kernels.lanes import LANES, padded
+from checker.engine.kernels.layout import BOUND, FINDING, NONE, Work
+from checker.engine.kernels.letters import Box
+from checker.engine.kernels.packing import most_blocks
+from checker.engine.kernels.queues import Queue
+from checker.engine.kernels.struct import Array, Struct
 from checker.engine.tables import Compiled
 
 _FIRST_ROWS = 256
@@ -13,78 +17,67 @@ _FIRST_ROWS = 256
 
 def new_work(compiled: Compiled) -> Work:
     tables, memory = compiled.tables, compiled.memory
-    work = Work()
-    work.memory = np.array(memory.values)
-    work.source_key, work.key = tables.initial_key.copy(), tables.initial_key.copy()
-    work.reset_to = np.full(memory.clock_count, NONE)
-    work.first_offer = np.full(len(tables.ports), NONE)
-    work.stack = np.zeros((0, memory.clock_count**2))
-    work.fault_move = NONE
+    clocks, goals = tables.clock_count, len(tables.goals)
     paced = tables.pace != NONE
-    work.idle_memo = np.zeros((folding.MEMO_ROWS * paced, 2))
+    work = Work(
+        memory=np.array(memory.values),
+        reset_to=np.full(padded(clocks), NONE),
+        first_offer=np.full(len(tables.ports), NONE),
+        stack=np.zeros((0, dbm.room(clocks))),
+        findings=np.array([(NO_SCORE, NONE, 0, 0)] * goals, FINDING),
+        finding_bounds=np.zeros((goals, clocks**2), BOUND),
+        idle_memo=np.zeros((folding.MEMO_ROWS * paced, 2), np.int64),
+        fault_move=NONE,
+    )
     rows = {
-        "written": memory.meta_end,
-        "writes": memory.meta_end,
-        "partners": tables.processes + 1,
-        "origin": memory.clock_count,
-        "offset": memory.clock_count,
-        **dict.fromkeys(("guarded", "piece", "demands"), memory.clock_count**2),
-        "idle_walk": folding.LONGEST_CYCLE * paced,
+        **dict.fromkeys(("source_key", "key", "idle_key"), len(tables.initial_key)),
+        **dict.fromkeys(("written", "writes"), memory.meta_end),
+        **dict.fromkeys(("origin", "cuts", "ceilings"), clocks + LANES),
+        **dict.fromkeys(("guarded", "piece"), dbm.room(clocks)),
         **dict.fromkeys(("bounds", "offers", "parts", "moves"), _FIRST_ROWS),
+        "partners": tables.processes + 1,
+        "idle_walk": folding.LONGEST_CYCLE * paced,
     }
     for name, count in rows.items():
         work.enlarge(name, count)
+    for frame in (work.source, work.target):
+        for name in ("clocks", "places", "lower", "upper"):
+            frame.enlarge(name, clocks + LANES)
+        frame.enlarge("zone", dbm.room(clocks))
     return work
 
 
-def new_frame(compiled: Compiled) -> Frame:
-    frame = Frame()
-    for name in ("clocks", "places", "lower", "upper"):
-        frame.enlarge(name, compiled.memory.clock_count)
-    frame.enlarge("zone", compiled.memory.clock_count**2)
-    return frame
+def new_box(tables: layout.Tables) -> Box:
+    box = Box(keys=np.zeros((0, len(tables.initial_key))), blocks=np.zeros((0, LANES)))
+    grow_box(box, tables)
+    return box
 
 
-def new_store(compiled: Compiled) -> Store:
-    clocks, goals = compiled.memory.clock_count, len(compiled.tables.goals)
-    store = Store()
-    store.keys = np.zeros((0, len(compiled.tables.initial_key)))
-    store.spare = np.full(clocks + 1, NONE)
-    store.findings = np.array([(NO_SCORE, NONE, 0, 0)] * goals, FINDING)
-    store.finding_zones = np.zeros((goals, clocks**2))
-    store.finding_clocks = np.zeros((goals, clocks))
-    store.queue = np.zeros(_FIRST_ROWS)
-    store.current = NONE
-    store.keeps_parents = compiled.tables.consults_zone
-    grow_store(store)
-    return store
-
-
-def make_room(struct: Struct, name: str, used: int, slack: int = _FIRST_ROWS) -> None:
-    """Enlarges an array that is nearly full by a quarter, which keeps unused memory small."""
-    if used + slack > len(getattr(struct, name)) * 15 // 16:
-        struct.enlarge(name, used + used // 4 + 4 * slack)
+def make_room(struct: Struct, name: str, needed: int) -> None:
+    if needed > len(getattr(struct, name)):
+        struct.enlarge(name, 2 * needed)
 
 
 def grow_work(work: Work, tables: layout.Tables) -> None:
-    work.first_offer[:] = NONE
+    """After `OutOfRoom`, which may have left a state half expanded."""
+    work.first_offer[:], work.fault_move = NONE, NONE
     for name in ("bound", "offer", "part", "move"):
-        used = getattr(work, f"{name}_count")
-        make_room(work, f"{name}s", 2 * used, tables.processes)
-    if tables.needs_deadlocks:
-        make_room(work, "levels", 2 * work.stack_count, 2)
-        work.enlarge("stack", len(work.levels))
+        make_room(work, f"{name}s", getattr(work, f"{name}_count") + tables.processes + 1)
+    make_room(work, "levels", work.stack_count + 1)
+    work.enlarge("stack", len(work.levels))
 
 
-def grow_store(store: Store) -> None:
-    make_room(store, "nodes", store.node_count)
-    make_room(store, "pool", store.pool_count, max(len(store.spare) ** 2, 16 * _FIRST_ROWS))
-    make_room(store, "arcs", store.arc_count)
-    make_room(store, "heads", store.state_count)
-    store.enlarge("keys", len(store.heads))
-    if len(store.table) < len(store.heads) * 3 // 2:
-        store.table = np.full(1 << (len(store.heads) * 2).bit_length(), NONE, np.int32)
-        rehash(store)
-    if store.queue_count == len(store.queue):
-        store.queue[:], store.queue_start = np.roll(store.queue, -store.queue_start), 0
-        store.enlarge("queue", 2 * len(store.queue))
+def grow_box(box: Box, tables: layout.Tables) -> None:
+    make_room(box, "letters", box.count + _FIRST_ROWS)
+    box.enlarge("keys", len(box.letters))
+    make_room(box, "blocks", box.block_count + 2 * most_blocks(tables.clock_count) + _FIRST_ROWS)
+
+
+def waiting_in(queue: Queue) -> Array:
+    return np.take(queue.ring, np.arange(queue.start, queue.start + queue.count), mode="wrap")
+
+
+def refill(queue: Queue, nodes: Array, room: int = 0) -> None:
+    ring = np.zeros(1 << (len(nodes) + room).bit_length(), np.int32)
+    ring[: len(nodes)] = nodes
+    queue.ring, queue.start, queue.count = ring, 0, len(nodes)

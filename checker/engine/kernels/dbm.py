@@ -3,9 +3,12 @@
 Entry `[i, j]` bounds clock i minus clock j, and clock 0 is always 0. A bound is twice its constant,
 plus 1 unless it is strict, so that tighter bounds are smaller numbers. Unless it says otherwise, a
 kernel needs canonical zones, in which no entry can be tightened, and leaves them canonical.
+
+Rows are padded to whole lanes, and what the padding holds means nothing.
 """
 
 from checker.engine.kernels.jit import kernel
+from checker.engine.kernels.lanes import LANES, Lanes, least, load, padded, put, spread, where
 from checker.engine.kernels.struct import Array
 
 MAX_CONSTANT = 2**29 - 1
@@ -37,28 +40,34 @@ def negate(bound: int) -> int:
 
 
 @kernel
-def add(first: int, second: int) -> int:
+def add(first: Lanes, second: Lanes) -> Lanes:
     total = first + second - ((first | second) & 1)
-    return INFINITY if (first >= INFINITY) | (second >= INFINITY) else total
+    return where(max(first, second) >= INFINITY, INFINITY, total)
+
+
+def room(size: int) -> int:
+    """The length of a buffer for zones over so many clocks."""
+    return size * padded(size) + LANES
 
 
 @kernel
 def copy(source: Array, target: Array) -> None:
-    """Either may have narrower entries than the other."""
-    for k in range(source.size):
-        target.flat[k] = source.flat[k]
+    for i in range(len(source)):
+        for j in range(0, len(source), LANES):
+            put(target, (i, j), load(source, (i, j)))
 
 
 @kernel
 def set_to_origin(zone: Array) -> None:
-    for k in range(zone.size):
-        zone.flat[k] = ZERO
+    for i in range(len(zone)):
+        for j in range(0, len(zone), LANES):
+            put(zone, (i, j), ZERO)
 
 
 @kernel
 def admits(zone: Array, i: int, j: int, bound: int) -> bool:
     """Whether some point of the zone meets the bound."""
-    return add(zone[j, i], bound) >= ZERO
+    return bool(add(zone[j, i], bound) >= ZERO)
 
 
 @kernel
@@ -71,9 +80,14 @@ def constrain(zone: Array, i: int, j: int, bound: int) -> bool:
     for row in range(len(zone)):
         via = add(zone[row, i], bound)
         if via < zone[row, j]:
-            for column in range(len(zone)):
-                zone[row, column] = min(zone[row, column], add(via, zone[j, column]))
+            _shorten(zone, row, via, j)
     return True
+
+
+@kernel
+def _shorten(zone: Array, row: int, distance: int, via: int) -> None:
+    for j in range(0, len(zone), LANES):
+        put(zone, (row, j), min(load(zone, (row, j)), add(distance, load(zone, (via, j)))))
 
 
 @kernel
@@ -91,34 +105,38 @@ def close(zone: Array) -> None:
     """Makes any non-empty zone canonical."""
     for via in range(len(zone)):
         for i in range(len(zone)):
-            for j in range(len(zone)):
-                zone[i, j] = min(zone[i, j], add(zone[i, via], zone[via, j]))
+            _shorten(zone, i, zone[i, via], via)
 
 
 @kernel
-def rearrange(source: Array, origin: Array, offset: Array, target: Array) -> None:
+def rearrange(source: Array, origin: Array, target: Array, cuts: Array) -> None:
     """Resets, drops and renumbers clocks at once: clock k of the target is clock `origin[k]` of
-    the source plus `offset[k]`."""
+    the source. Neighbours mostly stay neighbours, and are copied together; `cuts` is scratch."""
+    count, cuts[0] = 1, 0
+    for j in range(1, len(target)):
+        cuts[count] = j
+        count += (origin[j] != origin[j - 1] + 1) | (j - cuts[count - 1] == LANES)
     for i in range(len(target)):
-        row = origin[i]
-        for j in range(len(target)):
-            bound = source[row, origin[j]]
-            shifted = min(bound + 2 * (offset[i] - offset[j]), INFINITY)
-            target[i, j] = INFINITY if bound == INFINITY else shifted
+        for k in range(count):
+            put(target, (i, cuts[k]), load(source, (origin[i], origin[cuts[k]])))
 
 
 @kernel
-def delay(zone: Array) -> None:
+def shift(zone: Array, clock: int, amount: int) -> None:
+    for other in range(len(zone)):
+        zone[clock, other] = min(add(zone[clock, other], encode(amount, False)), INFINITY)
+        zone[other, clock] = add(zone[other, clock], encode(-amount, False))
+
+
+@kernel
+def delay(zone: Array, ceilings: Array) -> None:
+    """Lets time pass while each clock stays within its ceiling, which holds to begin with.
+    Clock 0 and the padding have none."""
     for i in range(1, len(zone)):
-        zone[i, 0] = INFINITY
-
-
-@kernel
-def limit_delay(zone: Array, clock: int, bound: int) -> None:
-    """Intersects with an upper bound that held before the `delay`, which takes one column."""
-    if bound < zone[clock, 0]:
-        for i in range(1, len(zone)):
-            zone[i, 0] = min(zone[i, 0], add(zone[i, clock], bound))
+        highest = spread(INFINITY)
+        for j in range(0, len(zone), LANES):
+            highest = min(highest, add(load(zone, (i, j)), load(ceilings, j)))
+        zone[i, 0] = least(highest)
 
 
 @kernel
@@ -151,10 +169,41 @@ def touches(zone: Array, other: Array) -> bool:
 
 
 @kernel
+def is_implied(zone: Array, i: int, j: int) -> bool:
+    """Whether the entries that are not implied give this one. Of clocks that keep a fixed
+    distance, the first stands for all, and the others are tied to it alone."""
+    first_i, first_j = _first_in_step(zone, i), _first_in_step(zone, j)
+    if first_i == first_j:
+        return first_i != min(i, j)
+    if first_i != i or first_j != j or zone[i, j] == INFINITY:
+        return True
+    for via in range(len(zone)):
+        if add(zone[i, via], zone[via, j]) == zone[i, j] and not (
+            _in_step(zone, via, i) or _in_step(zone, via, j)
+        ):
+            return True
+    return False
+
+
+@kernel
+def _in_step(zone: Array, i: int, j: int) -> bool:
+    return bool(add(zone[i, j], zone[j, i]) == ZERO)
+
+
+@kernel
+def _first_in_step(zone: Array, clock: int) -> int:
+    first = 0
+    while not _in_step(zone, first, clock):
+        first += 1
+    return first
+
+
+@kernel
 def join(zone: Array, other: Array) -> None:
     """Widens the zone to the smallest that also contains the other."""
-    for k in range(zone.size):
-        zone.flat[k] = max(zone.flat[k], other.flat[k])
+    for i in range(len(zone)):
+        for j in range(0, len(zone), LANES):
+            put(zone, (i, j), max(load(zone, (i, j)), load(other, (i, j))))
 
 
 @kernel
@@ -179,37 +228,28 @@ def extrapolate(zone: Array, lower: Array, upper: Array) -> None:
 
 
 @kernel
-def demand(zone: Array, lower: Array, upper: Array, i: int, j: int) -> int:
-    """The least that entry `[i, j]` of another zone must be for it to simulate this one.
+def demand(bound: Lanes, least: Lanes, lower: int, upper: Lanes) -> Lanes:
+    """The least that entry `[i, j]` of another zone must be for it to simulate this one, whose
+    entries `[i, j]` and `[0, j]` are given, with the L of clock i and the U of clock j.
 
     This is the test for inclusion in the aLU abstraction by Herbreteau, Srivathsan and
-    Walukiewicz, solved for the other zone's entry. `lower` and `upper` are the L and U bounds.
+    Walukiewicz, solved for the other zone's entry. Demands grow with the zone, so one zone
+    simulates another just if none of its demands is lower.
     """
-    least = zone[0, j]
-    needed = max(LOWEST, min(zone[i, j], 2 * lower[i] + ((least + 1) & ~1)))
-    return int(needed) if least > -2 * upper[j] else LOWEST
+    return where(least + 2 * upper > 0, min(bound, 2 * lower + ((least + 1) & ~1)), LOWEST)
 
 
 @kernel
-def demands(zone: Array, lower: Array, upper: Array, target: Array) -> None:
-    for i in range(len(zone)):
-        for j in range(len(zone)):
-            target[i, j] = demand(zone, lower, upper, i, j)
-
-
-@kernel
-def includes(zone: Array, other: Array) -> bool:
-    """With another zone's `demands`, whether this zone simulates it."""
-    for k in range(zone.size):  # noqa: SIM110
-        if zone.flat[k] < other.flat[k]:
-            return False
-    return True
+def falls_short(zone: Array, other: Array, lower: Array, upper: Array, i: int, j: int) -> bool:
+    """Whether entry `[i, j]` keeps the zone from simulating the other."""
+    return bool(zone[i, j] < demand(other[i, j], other[0, j], lower[i], upper[j]))
 
 
 @kernel
 def simulates(zone: Array, other: Array, lower: Array, upper: Array) -> bool:
     for i in range(len(zone)):
-        for j in range(len(zone)):
-            if zone[i, j] < other[i, j] and zone[i, j] < demand(other, lower, upper, i, j):
+        for j in range(0, len(zone), LANES):
+            needed = demand(load(other, (i, j)), load(other, (0, j)), lower[i], load(upper, j))
+            if least(where(needed > LOWEST, load(zone, (i, j)) - needed, 0)) < 0:
                 return False
     return True

@@ -5,10 +5,10 @@ precision but never soundness.
 """
 
 from checker.engine.kernels.edges import move_observers, take_edge
+from checker.engine.kernels.hashing import mix
 from checker.engine.kernels.jit import kernel
 from checker.engine.kernels.layout import Tables, Work
 from checker.engine.kernels.machine import pack, run
-from checker.engine.kernels.store import mix
 
 LONGEST_CYCLE = 4096
 MEMO_ROWS = 2**15
@@ -45,10 +45,10 @@ def is_idle(net: Tables, work: Work) -> bool:
 
 @kernel
 def _digest(net: Tables, work: Work) -> int:
-    pack(net, work)
+    pack(net, work, work.idle_key)
     digest = 1
-    for word in range(len(work.key)):
-        digest = mix(digest, work.key[word] & net.paced_bits[word])
+    for word in range(len(work.idle_key)):
+        digest = mix(digest, work.idle_key[word] & net.paced_bits[word])
     return digest
 
 

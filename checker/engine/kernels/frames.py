@@ -2,6 +2,7 @@
 
 from checker.engine.kernels import dbm
 from checker.engine.kernels.jit import kernel
+from checker.engine.kernels.lanes import LANES, load, put
 from checker.engine.kernels.layout import NONE, Frame, Tables, Work
 from checker.engine.kernels.struct import Array
 
@@ -10,8 +11,9 @@ from checker.engine.kernels.struct import Array
 def set_frame(net: Tables, work: Work, frame: Frame) -> None:
     """For the state in memory. A clock that nothing reads before its next reset is left out."""
     lower, upper = frame.lower, frame.upper
-    for clock in range(len(lower)):
-        lower[clock], upper[clock] = net.lower[clock], net.upper[clock]
+    for clock in range(0, len(net.lower), LANES):
+        put(lower, clock, load(net.lower, clock))
+        put(upper, clock, load(net.upper, clock))
     for process in range(net.processes):
         location = net.locations[work.memory[process]]
         for k in range(location.limits, location.limits_end):
@@ -19,12 +21,13 @@ def set_frame(net: Tables, work: Work, frame: Frame) -> None:
             lower[limit.clock] = max(lower[limit.clock], limit.lower)
             upper[limit.clock] = max(upper[limit.clock], limit.upper)
     size = 0
-    for clock in range(len(lower)):
-        active = max(lower[clock], upper[clock]) >= 0
+    for clock in range(net.clock_count):
+        active = (max(lower[clock], upper[clock]) >= 0) | (net.keeps_inactive_clocks != 0)
         frame.places[clock] = size if active else NONE
         frame.clocks[size], lower[size], upper[size] = clock, lower[clock], upper[clock]
         size += active
     frame.size = size
+    put(upper, size, dbm.NO_LIMIT)
 
 
 @kernel
@@ -52,5 +55,7 @@ def apply_resets(work: Work, source: Frame, zone: Array, target: Frame, result: 
     for k in range(target.size):
         value = work.reset_to[target.clocks[k]]
         work.origin[k] = source.places[target.clocks[k]] if value == NONE else 0
-        work.offset[k] = max(value, 0)
-    dbm.rearrange(zone, work.origin, work.offset, result)
+    dbm.rearrange(zone, work.origin, result, work.cuts)
+    for k in range(target.size):
+        if work.reset_to[target.clocks[k]] > 0:
+            dbm.shift(result, k, work.reset_to[target.clocks[k]])

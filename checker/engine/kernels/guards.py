@@ -6,10 +6,12 @@ few; networks that need this say so in `net.consults_zone`.
 """
 
 from checker.engine.kernels import dbm
+from checker.engine.kernels.frames import constrain_all
 from checker.engine.kernels.jit import kernel
+from checker.engine.kernels.lanes import square
 from checker.engine.kernels.layout import DROPPED, EDGES, NONE, Frame, OutOfRoom, Work
 from checker.engine.kernels.machine import push_bound
-from checker.engine.kernels.struct import square
+from checker.engine.kernels.struct import Array
 
 
 @kernel
@@ -44,6 +46,21 @@ def begin_copy(work: Work, move: int) -> int:
     new.priority, new.parts, new.parts_end = old.priority, old.parts, old.parts_end
     require_all(work, old.bounds, old.bounds_end)
     return work.move_count - 1
+
+
+@kernel
+def enable(work: Work, source: Frame, move: int, zone: Array) -> bool:
+    """Sets the zone to the points of the source from which the move's guard holds."""
+    begin, end = work.moves[move].bounds, work.moves[move].bounds_end
+    whole = square(source.zone, source.size)
+    for k in range(begin, end):
+        guard = work.bounds[k]
+        if not dbm.admits(whole, source.places[guard.i], source.places[guard.j], guard.bound):
+            return False
+    if work.moves[move].kind == DROPPED:
+        return False
+    dbm.copy(whole, zone)
+    return constrain_all(work, source, zone, begin, end)
 
 
 @kernel

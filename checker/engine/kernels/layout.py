@@ -7,7 +7,7 @@ Clocks have numbers from 1; a zone holds only those of its `Frame`.
 
 import numpy as np
 
-from checker.engine.kernels.struct import Array, Struct, array, integer, record
+from checker.engine.kernels.struct import Array, Struct, array, integer, part, record, setting
 
 NONE = -1
 
@@ -15,7 +15,8 @@ INSTRUCTION = record("op a b c")
 CELL = record("low high word shift", mask=np.int64)
 LOCATION = record("edges urgent_end edges_end invariant urgency limits limits_end")
 EDGE = record(
-    "process target guard update role port_cell selects selects_end choices silent follows_at_once"
+    "process target guard update role port_cell selects selects_end choices"
+    " silent follows_at_once recurs"
 )
 PORT = record("broadcast urgent priority meetings meetings_end")
 MEETING = record("members members_end")
@@ -31,6 +32,7 @@ OFFER = record("edge choice process port next bounds bounds_end")
 MOVE = record("kind origin priority parts parts_end bounds bounds_end")
 PARTNER = record("first current weak")
 WRITE = record("cell old")
+FINDING = record("node clock bounds_end", score=np.int64)
 
 PLAIN, URGENT, COMMITTED = range(3)  # LOCATION.urgency
 ALONE, SENDS, RECEIVES, MEETS = range(4)  # EDGE.role
@@ -69,21 +71,26 @@ class Tables(Struct):
     clauses: Array = array(CLAUSE)
     initial_key: Array = array(np.int64)
     paced_bits: Array = array(np.int64)  # the part of a key that decides whether it is idle
-    movers: int = integer()  # the processes after these are observers
-    processes: int = integer()
-    state_end: int = integer()
-    meta_end: int = integer()
-    consults_zone: int = integer()
-    has_priorities: int = integer()
-    has_urgent_channels: int = integer()
-    needs_deadlocks: int = integer()
-    range_errors_disable: int = integer()
-    pace: int = integer()
-    region: int = integer()  # the program that tells where the exact graph is kept, or NONE
+    movers: int = setting()  # the processes after these are observers
+    processes: int = setting()
+    clock_count: int = setting()  # with clock 0
+    state_end: int = setting()
+    meta_end: int = setting()
+    consults_zone: int = setting()
+    has_priorities: int = setting()
+    has_urgent_channels: int = setting()
+    needs_deadlocks: int = setting()
+    range_errors_disable: int = setting()
+    pace: int = setting()
+    region: int = setting()  # the program that tells where the exact graph is kept, or NONE
     clock_bits: Array = array(np.int64)  # by clock: its bit in the arcs of that graph, or 0
     script: Array = array(CUE)
-    script_cell: int = integer()
-    script_clock: int = integer()
+    script_cell: int = setting()
+    script_clock: int = setting()
+    stopwatch: int = setting()  # a simulation's clock, or 0
+    duration: int = setting()
+    outline_bytes: int = setting()  # of one entry: see `outlines`
+    keeps_inactive_clocks: int = setting()
 
 
 class Frame(Struct):
@@ -91,13 +98,15 @@ class Frame(Struct):
 
     size: int = integer()
     zone: Array = array(np.int64)
-    clocks: Array = array(np.int32)
-    places: Array = array(np.int32)  # by clock number
+    clocks: Array = array(np.int64)
+    places: Array = array(np.int64)  # by clock number
     lower: Array = array(np.int64)
     upper: Array = array(np.int64)
 
 
 class Work(Struct):
+    source: Frame = part(Frame)
+    target: Frame = part(Frame)
     memory: Array = array(np.int32)
     source_key: Array = array(np.int64)
     key: Array = array(np.int64)
@@ -116,13 +125,19 @@ class Work(Struct):
     moves: Array = array(MOVE)
     move_count: int = integer()
     origin: Array = array(np.int64)
-    offset: Array = array(np.int64)
+    cuts: Array = array(np.int64)
+    ceilings: Array = array(np.int64)
     guarded: Array = array(np.int64)  # room for a zone of the source's frame
     piece: Array = array(np.int64)
-    demands: Array = array(np.int32)
-    stack: Array = array(np.int64, 2)  # and for any number of them, to find deadlocks
+    stack: Array = array(np.int64, 2)  # and for any number of them: see `differences`
     levels: Array = array(np.int32)
     stack_count: int = integer()
+    cutter_count: int = integer()
+    allowance: int = integer()
+    findings: Array = array(FINDING)  # the best node for each goal
+    finding_bounds: Array = array(BOUND, 2)  # and the part of its zone that is meant
+    seed: int = integer()
+    idle_key: Array = array(np.int64)
     idle_memo: Array = array(np.int64, 2)
     idle_walk: Array = array(np.int64)
     committed: int = integer()

@@ -5,7 +5,9 @@ Operands `a`, `b` and `c` are cells of `work.memory` unless an opcode's comment 
 
 from checker.engine.kernels import dbm
 from checker.engine.kernels.jit import kernel
-from checker.engine.kernels.layout import Fault, OutOfRoom, Tables, Work
+from checker.engine.kernels.lanes import LANES, put
+from checker.engine.kernels.layout import NONE, Fault, OutOfRoom, Tables, Work
+from checker.engine.kernels.struct import Array
 
 (
     REFUSE,
@@ -169,21 +171,21 @@ def undo(work: Work) -> None:
         work.memory[done.cell] = done.old
         work.written[done.cell] = False
     work.write_count = 0
-    for clock in range(1, len(work.reset_to)):
-        work.reset_to[clock] = -1
+    for clock in range(0, len(work.reset_to), LANES):
+        put(work.reset_to, clock, NONE)
 
 
 @kernel
-def pack(net: Tables, work: Work) -> None:
-    """Sets `work.key` to the state in memory, from the source's key and what was written."""
-    for word in range(len(work.key)):
-        work.key[word] = work.source_key[word]
+def pack(net: Tables, work: Work, key: Array) -> None:
+    """Sets the key to the state in memory, from the source's key and what was written."""
+    for word in range(len(key)):
+        key[word] = work.source_key[word]
     for k in range(work.write_count):
         done = work.writes[k]
         if done.cell < net.state_end:
             cell = net.cells[done.cell]
             flipped = (done.old - cell.low) ^ (work.memory[done.cell] - cell.low)
-            work.key[cell.word] ^= flipped << cell.shift
+            key[cell.word] ^= flipped << cell.shift
 
 
 @kernel

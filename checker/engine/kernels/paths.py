@@ -9,14 +9,15 @@ import numpy as np
 
 from checker.engine.kernels import dbm
 from checker.engine.kernels.edges import is_silent, may_delay, move_observers, take_move
-from checker.engine.kernels.explore import list_successors, load
 from checker.engine.kernels.folding import is_idle
 from checker.engine.kernels.jit import entry, kernel
-from checker.engine.kernels.layout import BOUND, NONE, Frame, OutOfRoom, Tables, Work
+from checker.engine.kernels.lanes import square
+from checker.engine.kernels.layout import BOUND, NONE, OutOfRoom, Tables, Work
 from checker.engine.kernels.machine import pack, push_bound, write
 from checker.engine.kernels.script import signature
 from checker.engine.kernels.store import Store
 from checker.engine.kernels.struct import Array, Struct, array, integer, record
+from checker.engine.kernels.successors import list_successors, load_node
 from checker.engine.kernels.watches import push_invariants, push_sides, watched
 
 STEP = record("node move widened silent idle taken_end changes_end", signature=np.int64)
@@ -49,15 +50,15 @@ def ancestry(store: Store, node: int, chain: Array) -> int:
 
 
 @entry
-def replay(net: Tables, work: Work, store: Store, source: Frame, walk: Walk) -> bool:
+def replay(net: Tables, work: Work, store: Store, walk: Walk) -> bool:
     """False if a step does not lead where it should."""
     walk.taken_count = walk.change_count = walk.link_count = 0
     for k in range(len(walk.steps) + 1):
-        load(net, work, store, source, walk.steps[k - 1].node if k > 0 else NONE)
+        load_node(net, work, store, walk.steps[k - 1].node if k > 0 else NONE)
         if k > 0:
             _link_delay(net, work, walk, 2 * k)
         if k < len(walk.steps):
-            list_successors(net, work, source, k > 0)
+            list_successors(net, work, k > 0)
             key = store.keys[store.nodes[walk.steps[k].node].state]
             if not _replay_step(net, work, walk, k, key):
                 return False
@@ -78,6 +79,9 @@ def _link_delay(net: Tables, work: Work, walk: Walk, point: int) -> None:
     if walk.steps[point // 2 - 1].widened:
         walk.reset_point[net.pace], walk.reset_value[net.pace] = point - 1, 0
         _link(walk, point - 1, point, dbm.ZERO)
+    if net.stopwatch:  # the zone still tells when the simulation entered it
+        zone = square(work.source.zone, work.source.size)
+        _link(walk, 0, point - 2, zone[0, work.source.places[net.stopwatch]])
     work.bound_count = 0
     push_invariants(net, work, True)
     _link_bounds(work, walk, point, 0, work.bound_count)
@@ -100,13 +104,13 @@ def _replay_step(net: Tables, work: Work, walk: Walk, k: int, key: Array) -> boo
     if len(net.script):
         _copy_cell(net, work, key, net.script_cell)
     move_observers(net, work)
-    for clock in range(1, len(work.reset_to)):
+    for clock in range(1, net.clock_count):
         if k == 0 or work.reset_to[clock] != NONE:
             walk.reset_point[clock], walk.reset_value[clock] = 2 * k, max(work.reset_to[clock], 0)
     possible = push_invariants(net, work, True)
     _link_bounds(work, walk, 2 * k, 0, work.bound_count)
     _log(net, work, walk, k)
-    pack(net, work)
+    pack(net, work, work.key)
     for word in range(len(work.key)):
         possible &= work.key[word] == key[word]
     step.silent, step.signature = is_silent(net, work, step.move), signature(net, work, step.move)
