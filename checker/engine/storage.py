@@ -25,7 +25,8 @@ class Storage:
     def __init__(self, tables: Tables, settings: Mapping[str, Any], sharing: bool) -> None:
         self.stores: list[Store] = []
         self.tops = {"state_": 0, "node_": 0, "": 0}  # by the prefix of the range's fields
-        self._tables, self._settings, self._sharing = tables, settings, sharing
+        self._tables, self._settings = tables, settings
+        self._most_recent = _MOST_RECENT if sharing else 1
         self._gaps: list[tuple[int, int]] = []  # ranges of states that were left unused
         first = self.add_store()
         first.keys = np.zeros((0, len(tables.initial_key) + 1))
@@ -58,12 +59,8 @@ class Storage:
         for queue in (store.ahead, store.behind):
             if queue.count + letters > len(queue.ring):
                 workspace.refill(queue, workspace.waiting_in(queue), letters)
-        recent = (
-            min(1 << self.tops["node_"].bit_length() >> 2, _MOST_RECENT) if self._sharing else 1
-        )
-        if (
-            len(store.pool.recent) < recent
-        ):  # a digest's row is now one of the copies of its old one
+        recent = min(1 << self.tops["node_"].bit_length() >> 2, self._most_recent)
+        if len(store.pool.recent) < recent:  # a digest's new row is a copy of its old one
             store.pool.recent = np.resize(store.pool.recent, recent)
 
     def _reserve(self, holder: Struct, prefix: str, needed: int, *arrays: str) -> bool:

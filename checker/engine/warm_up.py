@@ -1,6 +1,8 @@
 """Compiles every kernel at once, so that only the first run ever has to wait."""
 
+import os
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import numba
@@ -8,6 +10,7 @@ import numpy as np
 from numba.core import event
 
 from checker.engine.kernels import explore, graphs, paths, store
+from checker.engine.kernels.disk_cache import cache_folder
 from checker.engine.kernels.layout import BOUND, Tables, Work
 from checker.engine.kernels.letters import Box, Mail
 
@@ -27,7 +30,20 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 def warm_up(announce: Callable[[], None] | None) -> None:
-    """`announce` is called first if the kernels are not on disk yet."""
+    """`announce` is called first if the kernels are not on disk yet. Of several processes that
+    start at once, one compiles them and the others wait."""
+    ready = cache_folder() / "ready"
+    with ExitStack() as turn:
+        if not os.path.exists(ready):  # noqa: PTH110 (it is false, too, if the folder is forbidden)
+            from filelock import FileLock
+
+            with suppress(OSError):
+                turn.enter_context(FileLock(cache_folder() / "lock"))
+                turn.callback(ready.touch)
+        _compile_all(announce)
+
+
+def _compile_all(announce: Callable[[], None] | None) -> None:
     short, long = np.zeros(0, np.int32), np.zeros(0, np.int64)
     examples: list[tuple[Any, ...]] = [
         (explore.explore, Tables(), Work(), store.Store(), Mail(), Box(), 0),

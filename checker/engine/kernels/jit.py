@@ -4,16 +4,14 @@ An `entry` is called from Python and kept on disk. A `kernel` is compiled into t
 Neither allocates, so reference counting is off, and scratch space comes from the caller.
 """
 
-import functools
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.core import codegen, compiler, registry, types
 from numba.core.types.misc import unliteral
+
+from checker.engine.kernels.disk_cache import DiskCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -60,17 +58,6 @@ def kernel(function: F) -> F:
 
 
 def entry(function: F) -> F:
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
-    try:
-        return cast(F, numba.jit(cache=True, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
-
-
-@functools.cache
-def _cache_folder() -> Path:
-    """Numba notices a change to an entry's own file only, so each engine gets its own folder."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(Path(__file__).parent.glob("*.py")):
-        digest.update(path.read_bytes())
-    return platformdirs.user_cache_path("nqc2ta") / f"kernels-{digest.hexdigest()[:16]}"
+    dispatcher = numba.jit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = DiskCache(function)
+    return cast(F, dispatcher)

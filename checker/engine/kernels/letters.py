@@ -63,10 +63,9 @@ def post(net: Tables, store: Store, mail: Mail, key: Array, frame: Frame, zone: 
     for word in range(len(key)):
         box.keys[box.count, word] = key[word]
     letter: np.void = box.letters[box.count]
-    first = letter["outline"] = box.block_count
-    after = letter["zone"] = first + write_outline(
-        frame, zone, box.blocks, first, net.outline_bytes
-    )
+    after = box.block_count
+    after += write_outline(frame, zone, box.blocks, after, net.outline_bytes)
+    letter["outline"], letter["zone"] = box.block_count, after
     box.block_count = after + write_zone(zone, box.blocks, after, store.minimal)
     box.count += 1
     letter["digest"], letter["has_arc"] = digest, False
