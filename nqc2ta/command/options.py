@@ -53,6 +53,10 @@ SECTIONS = {
             type=Constant(),
             callback=by_name,
         ),
+        _each(
+            "--param unknowns", "NAME", "Leave a constant unknown, and give the exact constraint."
+        ),
+        _each("--assume assumed", "TEXT", "Restrict the unknowns: 'a > 0 and b < 9'."),
     ],
     "Watch it run": [
         _flag("--simulate", "Run once, and show what happens."),
@@ -88,7 +92,8 @@ SECTIONS = {
         ),
         _file(
             "--export exports",
-            "Write the model as .xml, .xta, .tck or .dot, or the bytecode as .rcx.",
+            "Write the model as .xml, .xta, .tck or .dot, its symbolic graph as .aut, "
+            "or the bytecode as .rcx.",
             multiple=True,
         ),
         _file("--export-reduced reduced_export", "Write the over-approximation that is searched."),

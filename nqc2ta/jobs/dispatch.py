@@ -1,6 +1,7 @@
 """Picks the job that a request asks for, and writes its report to the files named."""
 
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 from checker.source import Files, InputError, error, remembering
@@ -60,5 +61,7 @@ def _refuse_conflicts(request: Request, *, is_batch: bool) -> None:
         raise error("", f"{misplaced[0]} takes one file, and not several or a folder")
     if request.scheduler and not (is_batch or finds):
         raise error("", "--scheduler shares out the checks of --find, or of several programs")
-    for name in request.ranges.keys() & request.constants.keys():
-        raise error("", f"'{name}' is given to both --find and --set")
+    names = {"--find": request.ranges, "--set": request.constants, "--param": request.unknowns}
+    for one, other in combinations(names, 2):
+        if both := set(names[one]).intersection(names[other]):
+            raise error("", f"'{min(both)}' is given to both {one} and {other}")

@@ -1,6 +1,6 @@
 """The models, images and listings that a request wants written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import checker
@@ -8,6 +8,7 @@ from checker import formats
 from checker.model.network import Network
 from checker.model.queries import Query
 from checker.source import error
+from nqc2ta.jobs.checking import with_memory_limit
 from nqc2ta.jobs.output import require_suffix
 from nqc2ta.jobs.subject import Subject
 from nqc2ta.rcx.image import Image, image_bytes
@@ -16,10 +17,12 @@ from nqc2ta.rcx.listing import listing
 
 def exported(subject: Subject) -> dict[Path, str | bytes]:
     request = subject.request
-    contents = {path: _exact(subject, path) for path in request.exports}
-    if path := request.reduced_export:
+    contents: dict[Path, str | bytes] = {}
+    for path in request.exports:
+        contents |= _exact(subject, path)
+    if request.reduced_export:
+        path, model = request.reduced_export, subject.searched
         require_suffix(path, formats.WRITE_SUFFIXES)
-        model = subject.searched
         contents[path] = _model_file(path, *checker.reduced(model.network, model.queries))
     if request.listing_file:
         contents[request.listing_file] = listing(image_of(subject))
@@ -32,11 +35,21 @@ def image_of(subject: Subject) -> Image:
     return subject.image
 
 
-def _exact(subject: Subject, path: Path) -> str | bytes:
-    require_suffix(path, (*formats.WRITE_SUFFIXES, ".rcx"))
-    if path.suffix.lower() == ".rcx":
-        return image_bytes(image_of(subject))
-    return _model_file(path, subject.exact.network, subject.exact.queries)
+def _exact(subject: Subject, path: Path) -> Mapping[Path, str | bytes]:
+    require_suffix(path, (*formats.WRITE_SUFFIXES, ".aut", ".rcx"))
+    match path.suffix.lower():
+        case ".rcx":
+            return {path: image_bytes(image_of(subject))}
+        case ".aut":
+            return dict(zip((path, path.with_suffix(".scf")), _graph(subject), strict=True))
+    return {path: _model_file(path, subject.exact.network, subject.exact.queries)}
+
+
+def _graph(subject: Subject) -> tuple[str, str]:
+    from checker.parametric import symbolic_graph
+
+    model, options = subject.exact, with_memory_limit(subject.request.options)
+    return symbolic_graph(model.network, subject.unknowns(model), subject.assumed(model), options)
 
 
 def _model_file(path: Path, network: Network, queries: Sequence[Query]) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from checker.engine.budget import LimitReached
 from checker.source import InputError
 from nqc2ta.report import Fault, Report, Status
 
@@ -12,6 +13,8 @@ def reporting_failures(job: Callable[[], Report]) -> Report:
         return job()
     except InputError as failure:
         return Report(faults=tuple(map(Fault, failure.diagnostics)))
+    except LimitReached as limit:
+        return Report.failed(Status.UNDECIDED, str(limit))
     except MemoryError:
         return Report.failed(Status.UNDECIDED, "the machine ran out of memory")
     except Exception as failure:

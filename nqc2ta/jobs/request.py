@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -28,6 +28,8 @@ class Request:
     seed: int = 1
     duration: Fraction = Fraction(10_000)
     ranges: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    unknowns: tuple[str, ...] = ()
+    assumed: tuple[str, ...] = ()
 
     world: Path | None = None
     no_world: bool = False
@@ -86,7 +88,7 @@ class Request:
         return [
             *(["--env", str(self.world)] if self.world else []),
             *(["--no-env"] if self.no_world else []),
-            *(word for text in self.inputs for word in ("--input", text)),
+            *_each("--input", self.inputs),
             *(["--firmware", self.firmware] if self.firmware else []),
             *(["--fresh"] if self.fresh else []),
             *self.compiler_arguments(),
@@ -96,13 +98,19 @@ class Request:
         """A command line that does `action` on the same model, searched in the same way."""
         words = [
             *("nqc2ta", str(self.file), *self.brick_arguments()),
-            *(word for name, n in self.constants.items() for word in ("--set", f"{name}={n}")),
+            *_each("--set", (f"{name}={value}" for name, value in self.constants.items())),
+            *_each("--param", self.unknowns),
+            *_each("--assume", self.assumed),
             *([] if self.options.reduce else ["--no-reduce"]),
             *(["--order", self.options.order] if self.options.order else []),
             *([] if self.options.trace == "some" else ["--trace", self.options.trace]),
             *action,
         ]
         return " ".join(map(_quoted_for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def _each(option: str, values: Iterable[str]) -> list[str]:
+    return [word for value in values for word in (option, value)]
 
 
 def _quoted_for_windows(word: str) -> str:

@@ -3,17 +3,16 @@
 from dataclasses import replace
 
 import checker
-from checker.model.results import ModelError, Result
-from checker.options import Options
+from checker.model.results import ModelError
 from checker.source import Files, InputError, error
 from nqc2ta.extract import Extraction
+from nqc2ta.jobs.checking import check
 from nqc2ta.jobs.exports import exported, image_of
 from nqc2ta.jobs.output import write_files
 from nqc2ta.jobs.request import Request
 from nqc2ta.jobs.subject import Subject, load
 from nqc2ta.rcx.listing import listing
-from nqc2ta.report import Fault, Report, Simulation, Verdict
-from nqc2ta.report.explain import conclude, explain
+from nqc2ta.report import Fault, Report, Simulation
 from nqc2ta.report.story import retell
 
 
@@ -53,34 +52,12 @@ def _simulate(subject: Subject, report: Report) -> Report:
 
 
 def _check(subject: Subject, report: Report) -> Report:
-    request, model = subject.request, subject.searched
+    model = subject.searched
     report = replace(report, model=model, assumptions=model.assumptions)
     try:
-        results = checker.check(
-            model.network, model.queries, with_memory_limit(request.options), world=model.world
-        )
+        return check(subject, report)
     except ModelError as failure:
         return _with_fault(report, failure, model)
-    detailed = request.all_traces or len(results) == 1
-    return replace(report, verdicts=tuple(_verdict(subject, each, detailed) for each in results))
-
-
-def with_memory_limit(options: Options, searches: int = 1) -> Options:
-    """By default, the `searches` that run at once share half of the machine's memory."""
-    import psutil
-
-    return replace(options, memory=options.memory or psutil.virtual_memory().total // 2 // searches)
-
-
-def _verdict(subject: Subject, result: Result, detailed: bool) -> Verdict:
-    model = subject.searched
-    return Verdict(
-        result,
-        explain(result, subject.setting.unit, model.network.ticks_per_unit),
-        retell(result.trace, model, conclude(result)) if result.trace else None,
-        detailed or not result.satisfied,
-        subject.request.command("--query", result.query.text),
-    )
 
 
 def _nothing_to_check(subject: Subject) -> InputError:

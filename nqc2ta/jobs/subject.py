@@ -1,11 +1,15 @@
 """Loading what is to be checked: a program on its brick, or a stand-alone model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from checker import formats
+from checker.model.expressions import Variable
+from checker.model.network import Network
+from checker.model.queries import Query
 from checker.source import Files, Source, error, is_file, read_source, suggest
 from nqc2ta.extract import FIRMWARES, Extraction, Signal, extract
 from nqc2ta.jobs.compiling import compile_program
@@ -16,6 +20,7 @@ from nqc2ta.rcx.opcodes import Target
 from nqc2ta.report import Setting
 
 WORLD_SUFFIXES = (".env.toml", ".env.xta", ".env.xml")
+_ASSUME = "--assume"
 OVER_APPROXIMATE = "the model is an over-approximation: its runs may not be real ones"
 
 
@@ -28,6 +33,8 @@ class Subject(ABC):
 
     def __init__(self, request: Request) -> None:
         self.request = request
+        self._assumptions = [Source(_ASSUME, f"A[] {text}") for text in request.assumed]
+        self._assumed: dict[Network, tuple[Query, ...]] = {}
 
     @cached_property
     def properties(self) -> list[Source]:
@@ -38,24 +45,39 @@ class Subject(ABC):
 
     @cached_property
     def exact(self) -> Extraction:
-        return self._model(reduce=False)
+        return self._load(reduce=False)
 
     @cached_property
     def searched(self) -> Extraction:
-        return self._model(reduce=True) if self.request.options.reduce else self.exact
+        return self._load(reduce=True) if self.request.options.reduce else self.exact
+
+    def assumed(self, model: Extraction) -> tuple[Query, ...]:
+        """The texts of --assume, in the terms of one of the two models."""
+        return self._assumed[model.network]
 
     @abstractmethod
-    def _model(self, *, reduce: bool) -> Extraction: ...
+    def unknowns(self, model: Extraction) -> Mapping[str, Variable]: ...
 
-    def _require_constants(self, known: Collection[str], kinds: str) -> None:
+    @abstractmethod
+    def _model(self, *, reduce: bool) -> Extraction:
+        """Its queries are the properties, and then the assumptions."""
+
+    def _load(self, *, reduce: bool) -> Extraction:
+        model = self._model(reduce=reduce)
+        assumed = tuple(each for each in model.queries if each.span.source.name == _ASSUME)
+        if assumed and not self.unknowns(model):
+            raise error("", "--assume restricts the unknowns, and --param has named none")
+        self._assumed[model.network] = assumed
+        return replace(model, queries=tuple(q for q in model.queries if q not in assumed))
+
+    def _require(
+        self, names: Iterable[str], known: Collection[str], kind: str, alike: Iterable[str] = ()
+    ) -> None:
         """A misspelt name would otherwise leave the check as it was, and look like an answer."""
-        for name in self.request.constants:
+        for name in names:
             if name not in known:
-                message = f"there is no {kinds} named '{name}'"
-                raise error(str(self.request.file), message, suggest(name, self._spellings(known)))
-
-    def _spellings(self, known: Collection[str]) -> Collection[str]:
-        return known
+                hint = suggest(name, {*known, *alike} - {name})
+                raise error(str(self.request.file), f"there is no {kind} named '{name}'", hint)
 
 
 class ProgramSubject(Subject):
@@ -84,17 +106,30 @@ class ProgramSubject(Subject):
             world = next(filter(is_file, self.reserved), None)
         self.setting = Setting(request.file, firmware, world, compilation.remarks)
 
-    def _model(self, *, reduce: bool) -> Extraction:
-        parts = (self.compilation, self._firmware, self.setting.world, self.properties)
-        request = self.request
-        model = extract(*parts, fresh=request.fresh, reduce=reduce, constants=request.constants)
-        in_world = model.world_model.constants if model.world_model else ()
-        known = {*self.compilation.overridden, *in_world}
-        self._require_constants(known, "#define, or constant of the world,")
-        return model
+    def unknowns(self, model: Extraction) -> Mapping[str, Variable]:
+        return model.world_model.unknowns if model.world_model else {}
 
-    def _spellings(self, known: Collection[str]) -> Collection[str]:
-        return [*known, *self.compilation.macros.names()]
+    def _model(self, *, reduce: bool) -> Extraction:
+        request, macros = self.request, self.compilation.macros
+        model = extract(
+            self.compilation,
+            self._firmware,
+            self.setting.world,
+            (*self.properties, *self._assumptions),
+            fresh=request.fresh,
+            reduce=reduce,
+            constants=request.constants,
+            unknowns=frozenset(request.unknowns),
+        )
+        in_world = model.world_model.constants if model.world_model else frozenset()
+        for name in request.unknowns:
+            if name not in in_world and macros.resolve(name):
+                hint = f"try its values one by one: --find {name}=LO..HI"
+                raise error(str(request.file), f"the #define '{name}' cannot be an unknown", hint)
+        self._require(request.unknowns, in_world, "constant of the world")
+        known = in_world | self.compilation.overridden
+        self._require(request.constants, known, "#define or constant of the world", macros.names())
+        return model
 
 
 class ModelSubject(Subject):
@@ -104,16 +139,21 @@ class ModelSubject(Subject):
         super().__init__(request)
         if misplaced := request.brick_arguments():
             raise error(str(request.file), f"{misplaced[0]} applies to programs, not to models")
-        self._read = formats.read_model(request.file, formats.Host(constants=request.constants))
-        self._require_constants(self._read.constants, "constant")
+        host = formats.Host(constants=request.constants, unknowns=frozenset(request.unknowns))
+        self._read = formats.read_model(request.file, host)
+        self._require((*request.constants, *request.unknowns), self._read.constants, "constant")
         self.setting = Setting(request.file)
 
+    def unknowns(self, model: Extraction) -> Mapping[str, Variable]:
+        return self._read.unknowns
+
     def _model(self, *, reduce: bool) -> Extraction:
-        model, network, texts = self._read, self._read.network, self.properties
+        model, network = self._read, self._read.network
+        texts = (*self.properties, *self._assumptions)
         given = [each for text in texts for each in formats.parse_queries(text, model.names)]
         return Extraction(
             network,
-            tuple(given if texts else formats.own_queries(model)),
+            tuple(given if self.properties else (*formats.own_queries(model), *given)),
             assumptions=(OVER_APPROXIMATE,) if network.over_approximate else (),
             world=(),
             tellers={each: Signal(each, each.name) for each in network.variables},

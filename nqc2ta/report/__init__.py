@@ -85,6 +85,19 @@ class Story:
 
 
 @dataclass(frozen=True)
+class Constraint:
+    """For which values of the unknowns a property is known to hold, and to fail, in Python.
+
+    It is `exact` if those are all the values. The verdict's story is for those of the `example`.
+    """
+
+    holds: str
+    fails: str | None
+    exact: bool
+    example: Mapping[str, int]
+
+
+@dataclass(frozen=True)
 class Verdict:
     """`detailed` says whether the story is worth a reader's time."""
 
@@ -93,6 +106,8 @@ class Verdict:
     story: Story | None
     detailed: bool
     repeat: str
+    constraint: Constraint | None = None
+    remarks: tuple[str, ...] = ()
 
     @property
     def query(self) -> str:

@@ -70,6 +70,11 @@ def _verdict(verdict: Verdict, setting: Setting | None) -> Document:
     failure = verdict.story if result.satisfied is False else None
     if failure and setting and (hint := pulse_hint(failure, setting)):
         document["hint"] = hint
+    if constraint := verdict.constraint:
+        document |= {"constraint": constraint.holds, "fails": constraint.fails}
+        document |= {"exact": constraint.exact, "example": dict(constraint.example)}
+    if verdict.remarks:
+        document["remarks"] = verdict.remarks
     if result.values:
         document |= {"value": result.values[0], "values": result.values}
     if verdict.is_timed:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from checker.model.expressions import ClockRef
 from checker.model.queries import Form
 from checker.model.results import Result
+from nqc2ta.report import Constraint
 
 PLAIN = {
     (Form.POSSIBLY, True): "it can happen",
@@ -67,6 +68,17 @@ def explain(result: Result, unit: str, ticks_per_unit: int) -> str:
         case Form.INVARIANTLY, False if trace:
             return f"there is a run in which it is false at {moment(trace.end_time)}"
     return PLAIN[query.form, result.satisfied]
+
+
+def explain_constraint(constraint: Constraint, result: Result) -> str:
+    if result.satisfied:
+        return "it holds for all values"
+    if constraint.exact:
+        never = constraint.holds == "False"
+        return "it holds for no values" if never else f"it holds exactly when {constraint.holds}"
+    known = {"holds": constraint.holds, "fails": constraint.fails}
+    parts = [f"it {verb} when {where}" for verb, where in known.items() if where != "False"]
+    return "; ".join([*parts, f"{'the rest' if parts else 'all'} is undecided: {result.reason}"])
 
 
 def _extremes(result: Result, unit: str) -> str:

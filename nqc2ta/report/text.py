@@ -61,12 +61,20 @@ def _answers(report: Report, setting: Setting) -> Iterator[Line]:
 
 
 def _verdict(verdict: Verdict, setting: Setting) -> Iterator[Line]:
-    yield status_line(Status.of(verdict.result.satisfied), verdict.query)
+    status, constraint = Status.of(verdict.result.satisfied), verdict.constraint
+    if constraint and status is Status.NOT_SATISFIED and constraint.holds != "False":
+        yield Line(f"satisfied ONLY FOR SOME VALUES: {verdict.query}", "yellow")
+    else:
+        yield status_line(status, verdict.query)
     if verdict.story and verdict.detailed:
         yield Line()
+        if constraint and constraint.example:
+            values = ", ".join(f"{name} = {value}" for name, value in constraint.example.items())
+            yield Line(f"  For example, with {values}:")
         yield from story_lines(verdict.story, setting.unit)
         yield Line()
     yield Line(f"  {sentence(verdict.explanation)}")
+    yield from (Line(f"  {remark}") for remark in verdict.remarks)
     if verdict.story and verdict.result.satisfied is False:
         yield from hint_lines(pulse_hint(verdict.story, setting))
     yield Line()

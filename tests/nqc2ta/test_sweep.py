@@ -1,4 +1,4 @@
-"""--find and --set."""
+"""--find, --set and --param."""
 
 import csv
 import re
@@ -140,6 +140,10 @@ def test_a_file_is_read_once_for_all_settings(nqc2ta, monkeypatch):
         (f"sum.xta {DIVIDES} --find A=1..2 --set A=3", "both --find and --set"),
         (f"sum.xta {DIVIDES} --find A=1..999999999 --find B=1..999999999", "the most is"),
         (f"sum.xta {DIVIDES} --find A=1..2 --export a.xml", "exclude each other"),
+        (f"plain.nqc {SHORT} --param LENGTH", "--find LENGTH="),
+        (f"sum.xta {DIVIDES} --param C", "no constant named 'C'"),
+        (f"sum.xta {DIVIDES} --assume 'A > 0'", "--param has named none"),
+        (f"sum.xta {DIVIDES} --param B --set B=1", "both --set and --param"),
         ("sum.xta --query 'A[] m' --find A=1..2", "'m'"),
         (f"sum.xta {DIVIDES} --scheduler tcp://127.0.0.1:8786", "--find"),
     ],
@@ -166,3 +170,15 @@ def test_boxes_hold_each_setting_once_and_no_other(chosen):
 def test_a_full_grid_is_one_box():
     (box,) = GRID.boxes(product(*GRID.axes))
     assert GRID.describe(box) == "a = 1..4, b = 0,10,25, c = -1..0"
+
+
+def test_an_unknown_of_the_world_gets_its_constraint(nqc2ta):
+    pytest.importorskip("z3", reason="the extra 'parametric' is not installed")
+    line = "hand.xta --query 'A[] Hand.t > 20 imply Hand.down' --param LATER --assume 'LATER > 3'"
+    outcome = nqc2ta(f"plain.nqc --env {line} --json")
+    (result,) = outcome.json["results"]
+    holds = [n for n in range(30) if eval(result["constraint"], {"LATER": n})]
+    assert (outcome.status, result["exact"], holds) == (1, True, list(range(4, 21)))
+    assert "--param LATER --assume 'LATER > 3'" in result["repeat"]
+    assert "It holds exactly when" in nqc2ta(f"{line} --export hand.aut").out
+    assert Path("hand.aut").read_text().startswith("des")

@@ -16,9 +16,9 @@ from multiprocessing import resource_tracker
 import loky
 import psutil
 
+from nqc2ta.jobs.checking import with_memory_limit
 from nqc2ta.jobs.failures import reporting_failures
 from nqc2ta.jobs.parallel.task import CRASHED, Task
-from nqc2ta.jobs.single import with_memory_limit
 from nqc2ta.report import Report, Status
 
 GRACE_SECONDS = 10.0  # past a check's own timeout, which covers only its searches
