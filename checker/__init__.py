@@ -8,10 +8,11 @@ from fractions import Fraction
 
 from checker.model.network import Network, Process
 from checker.model.queries import Query
+from checker.model.reductions import Removal
 from checker.model.results import Result, Trace
 from checker.options import Options
 
-__all__ = ["Options", "check", "reduced", "simulate"]
+__all__ = ["Options", "check", "reduced", "removals", "simulate"]
 
 
 def check(
@@ -43,3 +44,12 @@ def reduced(network: Network, queries: Sequence[Query]) -> tuple[Network, Sequen
     from checker.reduce import export
 
     return export.reduced(network, queries)
+
+
+def removals(
+    network: Network, queries: Sequence[Query], options: Options | None = None
+) -> list[Removal]:
+    """What the searches for these queries leave out of the network and why, by source line."""
+    from checker.reduce import explain
+
+    return explain.removals(network, queries, options or Options())

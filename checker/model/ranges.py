@@ -36,9 +36,9 @@ def interval(expr: Expr, known: Ranges) -> Interval:
             low, high = interval(operand, known)
             return (-high, -low) if op == "-" else (~high, ~low)
         case Binary(op, left, right):
-            return _combined(op, interval(left, known), interval(right, known))
+            return combined(op, interval(left, known), interval(right, known))
         case Conditional(_, then, otherwise):
-            return _hull(interval(then, known), interval(otherwise, known))
+            return hull(interval(then, known), interval(otherwise, known))
         case Call(function):
             return function.result or ANY
         case Quantified("sum"):
@@ -59,28 +59,11 @@ def may_hold(condition: Expr, known: Ranges) -> bool:
     return True
 
 
-def cannot_fail(expr: Expr) -> bool:
-    """Whether evaluating it surely has no effect and raises no error."""
-    match expr:
-        case Const() | Ref(_, ()):
-            return True
-        case Unary(_, operand):
-            return cannot_fail(operand) and interval(operand, {})[0] > ANY[0]
-        case Conditional(condition, then, otherwise):
-            return all(map(cannot_fail, (condition, then, otherwise)))
-        case Binary(op, left, right) if op not in ("<<", ">>"):
-            low, high = interval(expr, {})
-            divides_safely = op not in ("/", "%") or interval(right, {})[0] > 0
-            fits = ANY[0] <= low and high <= ANY[1]
-            return divides_safely and fits and cannot_fail(left) and cannot_fail(right)
-    return False
-
-
-def _hull(first: Interval, second: Interval) -> Interval:
+def hull(first: Interval, second: Interval) -> Interval:
     return min(first[0], second[0]), max(first[1], second[1])
 
 
-def _combined(op: str, left: Interval, right: Interval) -> Interval:
+def combined(op: str, left: Interval, right: Interval) -> Interval:
     match op:
         case "+":
             return left[0] + right[0], left[1] + right[1]
@@ -102,6 +85,10 @@ def _combined(op: str, left: Interval, right: Interval) -> Interval:
             return (-largest if left[0] < 0 else 0), largest
         case "&" if right[0] >= 0:
             return 0, right[1]
+        case "|" | "^" if min(left[0], right[0]) >= 0:
+            return 0, 2 ** max(left[1], right[1]).bit_length() - 1
+        case "<<" if min(left[0], right[0]) >= 0 and right[1] < 32:
+            return left[0] << right[0], left[1] << right[1]
         case "&" | "|" | "^" | "<<":
             return ANY
     return 0, 1
@@ -120,10 +107,15 @@ def stores(processes: Iterable[Process]) -> Iterator[tuple[Variable, Expr | None
                         yield argument.variable, None
 
 
+def initial_range(variable: Variable) -> Interval:
+    values = variable.initial or (min(max(0, variable.low), variable.high),)
+    return min(values), max(values)
+
+
 def value_ranges(network: Network) -> Ranges:
     """The hull of each variable's initial value and of all that is ever assigned to it."""
     stored = list(stores(network.processes))
-    initial = {v: (min(v.initial or (0,)), max(v.initial or (0,))) for v in network.variables}
+    initial = {variable: initial_range(variable) for variable in network.variables}
     known: Ranges = {}
     for _ in range(2):  # each round is sound, and follows one more link of a chain of copies
         narrowed = dict(initial)
@@ -131,6 +123,6 @@ def value_ranges(network: Network) -> Ranges:
             if variable in narrowed:
                 low, high = interval(assigned, known) if assigned else ANY
                 within = max(low, variable.low), min(high, variable.high)
-                narrowed[variable] = _hull(narrowed[variable], within)
+                narrowed[variable] = hull(narrowed[variable], within)
         known = narrowed
-    return known
+    return {**known, **network.narrowed}

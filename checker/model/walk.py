@@ -1,6 +1,7 @@
 """Visiting and rewriting expressions and statements."""
 
 import dataclasses
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast, get_args
 
@@ -18,11 +19,16 @@ from checker.model.expressions import (
     Unary,
     Variable,
 )
-from checker.model.network import Edge, Process
+from checker.model.network import Edge, Network, Process
 
 Node = Expr | Statement | ClockRef
-_FIELDS = {kind: [f.name for f in dataclasses.fields(kind)] for kind in get_args(Node)}
 T = TypeVar("T", bound=Node | tuple[Node, ...])
+_PLAIN_FIELDS = {"int", "bool", "str", "Variable", "Clock", "Function"}
+_FIELDS = {kind: [f.name for f in dataclasses.fields(kind)] for kind in get_args(Node)}
+_LAST_CHILD_FIRST = {
+    kind: [f.name for f in reversed(dataclasses.fields(kind)) if f.type not in _PLAIN_FIELDS]
+    for kind in _FIELDS
+}
 
 
 def walk(*roots: Node, into_calls: bool = False) -> Iterator[Node]:
@@ -31,25 +37,32 @@ def walk(*roots: Node, into_calls: bool = False) -> Iterator[Node]:
     stack: list[Any] = list(reversed(roots))
     while stack:
         node = stack.pop()
-        if type(node) is tuple:
-            stack.extend(reversed(node))
-        elif type(node) in _FIELDS:
+        kind = type(node)
+        if kind is tuple:
+            stack += node[::-1]
+        elif kind in _FIELDS:
             yield node
-            if into_calls and isinstance(node, Call) and node.function not in entered:
+            if into_calls and kind is Call and node.function not in entered:
                 entered.add(node.function)
                 stack.append(node.function.body)
-            stack.extend(getattr(node, name) for name in reversed(_FIELDS[type(node)]))
+            for name in _LAST_CHILD_FIRST[kind]:
+                stack.append(getattr(node, name))
 
 
 def rewrite(root: T, change: Callable[[Node], Node]) -> T:
-    """A copy in which `change` has been applied to every node, children first."""
+    """A copy in which `change` has been applied to every node, children first. It shares the parts
+    that stay the same."""
 
     def visit(node: Any) -> Any:
-        if type(node) is tuple:
-            return tuple(map(visit, node))
-        if type(node) in _FIELDS:
-            return change(type(node)(*(visit(getattr(node, n)) for n in _FIELDS[type(node)])))
-        return node
+        kind = type(node)
+        if kind is not tuple and kind not in _FIELDS:
+            return node
+        old = node if kind is tuple else [getattr(node, name) for name in _FIELDS[kind]]
+        new = tuple(map(visit, old))
+        is_same = all(map(operator.is_, old, new))
+        if kind is tuple:
+            return node if is_same else new
+        return change(node if is_same else kind(*new))
 
     return cast(T, visit(root))
 
@@ -65,6 +78,19 @@ def edge_parts(edge: Edge) -> tuple[Node, ...]:
 def process_parts(process: Process) -> list[Node]:
     invariants = [location.invariant for location in process.locations]
     return [*invariants, *(part for edge in process.edges for part in edge_parts(edge))]
+
+
+def with_edges(network: Network, replacements: Mapping[Edge, Edge]) -> Network:
+    """The processes that have none of these edges stay the same objects."""
+    processes = (
+        process
+        if replacements.keys().isdisjoint(process.edges)
+        else dataclasses.replace(
+            process, edges=tuple(replacements.get(e, e) for e in process.edges)
+        )
+        for process in network.processes
+    )
+    return dataclasses.replace(network, processes=tuple(processes)) if replacements else network
 
 
 def state_variables(roots: Iterable[Node]) -> set[Variable]:

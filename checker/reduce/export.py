@@ -5,12 +5,15 @@ from dataclasses import replace
 
 from checker.model.network import Network
 from checker.model.queries import Query
-from checker.reduce.dead_variables import reset_dead_variables
-from checker.reduce.unread_variables import drop_unread_variables
+from checker.model.reductions import Reduction
+from checker.reduce.criterion import Criterion
+from checker.reduce.passes import reduce_network
+
+# Symmetry changes nothing in a file, but keeps the resets of dead variables from breaking it.
+_PASSES = frozenset((Reduction.SLICING, Reduction.SYMMETRY, Reduction.DEAD_VARIABLES))
 
 
 def reduced(network: Network, queries: Sequence[Query]) -> tuple[Network, Sequence[Query]]:
-    """It keeps its `pace` and `loosening`, so a check of the file folds and loosens again."""
-    observed = [part for q in queries for part in (q.condition, q.reply, *q.measures)]
-    network = reset_dead_variables(drop_unread_variables(network, observed), observed)
-    return replace(network, over_approximate=True), queries
+    """The other reductions happen during a search, and so again when the file is checked."""
+    network, _ = reduce_network(network, Criterion.of_queries(queries), _PASSES, None)
+    return replace(network, over_approximate=True, narrowed={}, symmetries=()), queries

@@ -1,22 +1,92 @@
 """The order of the passes.
 
 Each keeps every process and edge in its place, so that a path of the result names the same moves
-in the original.
+in the original. Only observer slicing adds runs; the others change no answer.
 """
 
+from collections.abc import Collection
 from dataclasses import replace
+from functools import lru_cache
 
 from checker.engine.problem import Problem
-from checker.model.walk import Node
+from checker.model.expressions import At
+from checker.model.network import Network, Process
+from checker.model.ranges import initial_range
+from checker.model.reductions import Reduction, Removal
+from checker.model.walk import Node, walk
+from checker.options import Options
+from checker.reduce.allowed import allowed
+from checker.reduce.criterion import Criterion
 from checker.reduce.dead_variables import reset_dead_variables
+from checker.reduce.effects import Name, effects
+from checker.reduce.narrowing import narrow_ranges, with_symmetric_ranges
+from checker.reduce.observer_slicing import has_sleepers, slice_by_observer
+from checker.reduce.slicing import slice_network
+from checker.reduce.symmetry import find_symmetries
 from checker.reduce.twins import order_twins
-from checker.reduce.unread_variables import drop_unread_variables
+from checker.source import error, suggest
+
+__all__ = ["has_sleepers", "reduce_network", "reduce_problem"]
 
 
-def reduce_problem(problem: Problem) -> Problem:
-    observed: list[Node] = [p for w in problem.watches for p in (w.bound, w.only_at) if p]
-    observed += [part for goal in problem.goals for part in (goal.condition, goal.measure) if part]
-    network = problem.network
-    for reduce in (drop_unread_variables, reset_dead_variables, order_twins):
-        network = reduce(network, observed)
+def reduce_problem(
+    problem: Problem, options: Options | None = None, approximate: bool = False
+) -> Problem:
+    """Only with `approximate` may the result have more runs than the problem."""
+    options = options or Options()
+    passes = allowed(problem, options) - (set() if approximate else {Reduction.OBSERVER_SLICING})
+    network, _ = reduce_network(problem.network, Criterion.of(problem), passes, options.observer)
     return problem if network is problem.network else replace(problem, network=network)
+
+
+@lru_cache(maxsize=16)
+def reduce_network(
+    network: Network, criterion: Criterion, passes: frozenset[Reduction], observer: str | None
+) -> tuple[Network, tuple[Removal, ...]]:
+    parts, removals = criterion.parts, list[Removal]()
+
+    def keep(result: tuple[Network, list[Removal]]) -> Network:
+        removals.extend(result[1])
+        return result[0]
+
+    if Reduction.SLICING in passes:
+        network = keep(slice_network(network, parts))
+    if Reduction.OBSERVER_SLICING in passes:
+        network = keep(slice_by_observer(network, criterion, _observer(network, parts, observer)))
+        if has_sleepers(network) and Reduction.SLICING in passes:
+            network = keep(slice_network(network, parts))
+    if Reduction.RANGES in passes:
+        network = keep(narrow_ranges(network))
+    if Reduction.SYMMETRY in passes:
+        network = with_symmetric_ranges(keep(find_symmetries(network, parts, criterion.watched)))
+    if Reduction.DEAD_VARIABLES in passes:
+        network = keep(reset_dead_variables(network, effects(parts).all_reads | _uneven(network)))
+    if Reduction.SYMMETRY in passes and (ordered := order_twins(network, parts)) is not network:
+        network = replace(ordered, symmetries=())
+    return network, tuple(removals)
+
+
+def _observer(network: Network, parts: Collection[Node], name: str | None) -> Process | None:
+    """Unless one is named, the largest process whose locations the query tests."""
+    movers = {process.name: process for process in network.processes if not process.observer}
+    if name is not None:
+        if name not in movers:
+            raise error("--observer", f"there is no process '{name}'", suggest(name, movers))
+        return movers[name]
+    guards = [edge.guard for p in network.processes if p.observer for edge in p.edges]
+    tested = {node.process for node in walk(*parts, *guards) if isinstance(node, At)}
+    candidates = (process for process in movers.values() if process.name in tested)
+    return max(candidates, key=lambda process: len(process.locations), default=None)
+
+
+def _uneven(network: Network) -> set[Name]:
+    """The variables that a reset to their initial value would make asymmetric."""
+    found: set[Name] = set()
+    for group in network.symmetries:
+        for k, holder in enumerate(group.holders):
+            ids = {member.ids[k] for member in group.members}
+            found |= {holder} if initial_range(holder)[0] in ids else set()
+        for column in zip(*(member.variables for member in group.members), strict=True):
+            variables = {variable for variable, _ in column}
+            found |= variables if len(set(map(initial_range, variables))) > 1 else set()
+    return found
