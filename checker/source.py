@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-MAX_FILE_BYTES = 16_000_000
+MAX_FILE_BYTES = 50_000_000
 
 Files = dict[str, bytes | None]  # by path; None for a file that was looked for and is not there
 _remembered: ContextVar[Files | None] = ContextVar("remembered", default=None)

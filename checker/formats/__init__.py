@@ -120,4 +120,8 @@ def write_model(network: Network, suffix: str, queries: Sequence[Query] = ()) ->
     }
     if suffix.lower() not in writers:
         raise error(suffix, f"a model is written as one of {', '.join(WRITE_SUFFIXES)}")
-    return writers[suffix.lower()](network, queries)
+    try:
+        return writers[suffix.lower()](network, queries)
+    except RecursionError:
+        file = network.processes[0].locations[0].span.source.name
+        raise error(file, f"calls are nested too deeply to write a {suffix} file") from None

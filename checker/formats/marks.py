@@ -12,8 +12,9 @@ from checker.formats.elaborate.values import Instance, Place
 from checker.formats.host import Host
 from checker.formats.language.text import Text
 from checker.formats.loaded import Model, StoredQuery
-from checker.model.expressions import Call, Clock, Variable
+from checker.model.expressions import Call, Clock, ClockRef, Ref, Variable
 from checker.model.network import Network
+from checker.model.walk import process_parts, walk
 from checker.source import suggest
 
 _MARK = re.compile(r"^(?://|#) nqc2ta (?P<key>\w+): *(?P<value>.*)", re.MULTILINE)
@@ -143,6 +144,11 @@ def _without(watch: set[str], network: Network) -> Network:
         )
         for process in network.processes
     )
+    parts = (part for process in processes for part in process_parts(process))
+    for node in walk(*parts, into_calls=True):
+        match node:
+            case Ref(used) | ClockRef(used) | Call(used) if used.name in watch:
+                return network  # an edit has made it part of the model
     return replace(
         network,
         processes=processes,

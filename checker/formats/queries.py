@@ -18,6 +18,7 @@ from checker.model.expressions import FALSE, TRUE, ClockRef, Expr
 from checker.model.queries import Query
 from checker.source import Diagnostic, InputError
 
+_MOST_FAULTS = 50
 _CONTINUATION = r"\\[ \t\r]*\n"
 _BLANK = re.compile(rf"(?:\s+|{COMMENT}|{_CONTINUATION})++")
 _LOGICAL_LINE = re.compile(rf"(?:{COMMENT}|{_CONTINUATION}|/\*[\s\S]*|[^\n])++")
@@ -46,6 +47,8 @@ def read_queries(stored: Iterable[StoredQuery], names: Names) -> list[Query]:
                 queries.append(_query(trimmed, names.with_host(host)))
             except InputError as failure:
                 faults += failure.diagnostics
+        if len(faults) >= _MOST_FAULTS:
+            break
     if faults:
         raise InputError(*faults)
     return queries

@@ -33,10 +33,10 @@ from checker.source import Span, error, suggest
 _DECLARATION = re.compile(
     r"(?:\s+|#.*)*+(?P<head>[^{#\n]*[^{#\s]|(?=\{))[ \t]*(?:\{(?P<attributes>[^{}]*)(?P<end>\}?))?"
 )
-_ATTRIBUTE = re.compile(r"\s*(?P<key>[^:]*?)\s*(?::(?P<value>[^:]*):?|$)")
+_ATTRIBUTE = re.compile(r"\s*+(?P<key>[^:]*+)(?::(?P<value>[^:]*):?|$)")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.$]*")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,10}")
-_PARTICIPANT = re.compile(r"(.*?)\s*@\s*(.*?)\s*(\??)")
+_PARTICIPANT = re.compile(r"([^\s@]*+)\s*+@\s*+([^\s?]*+)\s*+(\??)")
 _FORMS = {
     "system": "system:NAME",
     "process": "process:NAME",
@@ -89,7 +89,7 @@ def _lines(text: Text) -> Iterator[_Line]:
                 raise text.error(at, "the attributes have no closing '}'")
             for each in _ATTRIBUTE.finditer(text.content, *match.span("attributes")):
                 if each["value"] is not None:
-                    attributes.append((each["key"], text.group(each, "value")))
+                    attributes.append((each["key"].rstrip(), text.group(each, "value")))
                 elif each["key"]:
                     raise text.error(each.span("key"), "an attribute has the form 'KEY:VALUE'")
         yield _Line(at, fields, attributes)

@@ -7,7 +7,7 @@ from checker.formats.language.lexer import COMMENT
 _ONLY_OLD = re.compile(
     r"\bconst\s+\w+\s*[-\d\[{,;)]"  # const N 5;
     r"|\bprocess\s+\w+\s*(?:\{|\([^(){};]*;)"  # no parameter list, or one with semicolons
-    r"|\bguard\b[^;(),{}]*,"
+    r"|\bguard\b[^;(),{}]{0,500}+,"
 )
 _ONLY_NEW = re.compile(
     r"\b(?:typedef|struct|void|return|meta)\s+[\w{]|\bselect\s+\w+\s*:|\b(?:forall|exists)\s*\("

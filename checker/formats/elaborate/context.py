@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from checker.formats.elaborate.values import Place, Stored, Type
@@ -11,9 +12,10 @@ from checker.formats.host import Host
 from checker.formats.language import syntax
 from checker.formats.language.lexer import Dialect
 from checker.formats.language.text import Extent, Text
-from checker.formats.limits import MAX_CLOCKS, MAX_ELEMENTS, MAX_NESTING, MAX_UNROLLED
+from checker.formats.limits import MAX_CLOCKS, MAX_ELEMENTS, MAX_NESTING, MAX_REPEATED, MAX_UNROLLED
 from checker.model.expressions import Clock, Expr, Function, Storage, Variable
 from checker.model.network import Channel
+from checker.model.walk import walk
 from checker.source import InputError, Span
 
 
@@ -105,6 +107,16 @@ class Context(NamedTuple):
         if self.assembly.unrolled > MAX_UNROLLED:
             raise self.error(node, f"this expands to more than {MAX_UNROLLED:,} cases")
 
+    def repeat(self, node: Located, expr: Expr) -> None:
+        """Notes that `node` uses the expression twice, which nesting would make exponential."""
+        if next(islice(walk(expr), MAX_REPEATED, None), None):
+            raise self.error(node, f"this expands to more than {MAX_REPEATED:,} terms")
+
+    def reserve(self, node: Located, size: int) -> None:
+        self.assembly.elements += size
+        if self.assembly.elements > MAX_ELEMENTS:
+            raise self.error(node, f"the model has more than {MAX_ELEMENTS:,} values and channels")
+
     def add(self, node: Located, store: Stored, size: int) -> None:
         """Makes a declaration part of the network."""
         assembly = self.assembly
@@ -115,11 +127,9 @@ class Context(NamedTuple):
             assembly.channels.append(store)
         else:
             assembly.variables.append(store)
-        assembly.elements += size
         if assembly.clock_count > MAX_CLOCKS:
             raise self.error(node, f"the model has more than {MAX_CLOCKS:,} clocks")
-        if assembly.elements > MAX_ELEMENTS:
-            raise self.error(node, f"the model has more than {MAX_ELEMENTS:,} values and channels")
+        self.reserve(node, size)
 
     def write(self, node: Located, store: Stored) -> None:
         """Notes that `node` stores to a variable or clock, if it may."""

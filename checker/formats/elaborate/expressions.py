@@ -28,6 +28,7 @@ from checker.formats.elaborate.values import (
 )
 from checker.formats.language import syntax
 from checker.formats.language.lexer import Dialect
+from checker.formats.limits import MAX_NESTING
 from checker.model import build
 from checker.model.expressions import (
     FALSE,
@@ -170,14 +171,15 @@ def _noted(found: object, cx: Context) -> Value:
 def _spelling(node: syntax.Expression, cx: Context) -> str | None:
     """`a.b` and `f(1)` can be names in their own right."""
     path = ""
-    while isinstance(node, syntax.Member):
+    while isinstance(node, syntax.Member) and path.count(".") < MAX_NESTING:
         path = f".{node.field.name}{path}"
         node = node.base
     if isinstance(node, syntax.Name):
         return node.name + path
     if isinstance(node, syntax.Call) and isinstance(node.callee, syntax.Name):
         name = node.callee.name
-        if name not in cx.scope or (cx.assembly.in_query and isinstance(cx.scope[name], Place)):
+        is_free = name not in cx.scope and name != "abs"
+        if is_free or (cx.assembly.in_query and isinstance(cx.scope.get(name), Place)):
             arguments = [number(argument, cx).expr for argument in node.arguments]
             if all(isinstance(each, Const) for each in arguments):
                 return f"{name}({','.join(str(evaluate(each, ())) for each in arguments)}){path}"
@@ -242,6 +244,7 @@ def _call(node: syntax.Call, cx: Context) -> Value:
     if isinstance(node.callee, syntax.Name) and node.callee.name not in cx.scope:
         if node.callee.name == "abs" and len(node.arguments) == 1:
             operand = number(node.arguments[0], cx._replace(pure="the argument of 'abs'")).expr
+            cx.repeat(node, operand)
             return Number(operators.folded("max", operand, build.minus(operand), node, cx))
         if any(key.startswith(f"{node.callee.name}(") for key in cx.assembly.host.names):
             for argument in node.arguments:
@@ -338,6 +341,7 @@ def _ternary(node: syntax.Ternary, cx: Context) -> Value:
     if not (test.timed or first.timed or second.timed):
         chosen = Conditional(test.expr, first.expr, second.expr)
         return Number(chosen, first.is_bool and second.is_bool)
+    cx.repeat(node, test.expr)
     return junction("&&", [junction("||", [negated(test), first]), junction("||", [test, second])])
 
 

@@ -50,8 +50,8 @@ def _declare_function(node: syntax.Function, cx: Context) -> None:
         raise cx.error(node.result, "a function cannot return a clock or a channel")
     formals = tuple(_formal(parameter, cx) for parameter in node.parameters)
     recursion = Refusal(f"'{node.name.name}' calls itself, and recursion is not allowed")
-    # A later copy must see the same names as the first, so the enclosing scope is frozen for it.
-    has_copies = any(formal.by_reference for formal in formals)
+    # A later copy must not see the names of its process that hide a global one by then.
+    has_copies = len(cx.scope.maps) > 1 and any(formal.by_reference for formal in formals)
     enclosing = dict(cx.scope.maps[0]) if has_copies else cx.scope.maps[0]
     scope = ChainMap[str, object]({node.name.name: recursion}, enclosing, *cx.scope.maps[1:])
     copies: dict[tuple[Formal, ...], Compiled] = {}

@@ -70,6 +70,7 @@ def _temporary(name: str, kind: Type, node: Located, cx: Context) -> Place:
     if cx.frame:
         place = allocate(name, kind, Storage.LOCAL)
         cx.frame.locals += operators.variables(place)
+        cx.reserve(node, sum(variable.size for variable in operators.variables(place)))
     else:
         place = allocate(cx.assembly.unique(f"{cx.prefix}{name}'"), kind, Storage.META)
         for variable in operators.variables(place):

@@ -39,6 +39,7 @@ class _Blueprint(NamedTuple):
 
     node: syntax.Template | syntax.Instantiation
     parameters: syntax.Parsed[list[syntax.Parameter]]
+    size: int  # edges and locations
     base: "_Blueprint | None" = None
     depth: int = 0
 
@@ -73,7 +74,8 @@ class _Builder:
         cx = self._global._replace(text=text)
         match item:
             case syntax.Template():
-                cx.define(item.name, _Blueprint(item, item.parameters))
+                size = len(item.edges) + len(item.locations)
+                cx.define(item.name, _Blueprint(item, item.parameters, size))
             case syntax.Instantiation():
                 base = _blueprint(item.template, cx)
                 call = syntax.Call(item.template.at, item.template, item.arguments)
@@ -81,7 +83,7 @@ class _Builder:
                 if base.depth >= MAX_NESTING:
                     raise cx.error(item.name, f"this is nested more than {MAX_NESTING} levels deep")
                 parameters = syntax.Parsed(item.parameters, text)
-                cx.define(item.name, _Blueprint(item, parameters, base, base.depth + 1))
+                cx.define(item.name, _Blueprint(item, parameters, base.size, base, base.depth + 1))
             case syntax.ChannelPriorities():
                 self._prioritise(item, cx)
             case syntax.System():
@@ -146,8 +148,12 @@ class _Builder:
         blueprint = _blueprint(name, cx)
         ranges = tuple(self._free_ranges(blueprint, name, cx))
         choices = [range(kind.low, kind.high + 1) for kind in ranges]
-        if len(self._processes) + math.prod(map(len, choices)) > MAX_PROCESSES:
+        count = math.prod(map(len, choices))
+        if len(self._processes) + count > MAX_PROCESSES:
             raise cx.error(name, f"the system has more than {MAX_PROCESSES:,} processes")
+        self._edge_count += count * blueprint.size
+        if self._edge_count > MAX_EDGES:
+            raise cx.error(name, f"the system has more than {MAX_EDGES:,} edges and locations")
         instances = {}
         for key in itertools.product(*choices):
             full_name = f"{name.name}({','.join(map(str, key))})" if key else name.name
@@ -179,10 +185,6 @@ class _Builder:
         if isinstance(node, syntax.Instantiation):
             assert blueprint.base
             return self._start(name, blueprint.base, [(a, cx) for a in node.arguments], priority)
-        self._edge_count += len(node.edges) + len(node.locations)
-        if self._edge_count > MAX_EDGES:
-            message = f"the system has more than {MAX_EDGES:,} edges and locations"
-            raise error(node.locations[0].span, message)
         for declaration in node.declarations.tree:
             functions.declare(declaration, cx._replace(text=node.declarations.text))
         members = dict(cx.scope.maps[0])

@@ -38,7 +38,7 @@ _IN_QUERY = re.compile(
 _IN_TCHECKER = re.compile(
     r"\s*+(?:(?P<word>[A-Za-z_][A-Za-z0-9_.$]*)|(?P<number>[0-9]+)|(?P<symbol>&&|[<>=!]=|\S))"
 )
-_EDGE_BODY = re.compile(rf"\{{(?:[^{{}}/]+|{COMMENT}|/)*+\}}")
+_EDGE_BODY = re.compile(rf"\{{(?:[^{{}}/]+|{COMMENT}|/(?!\*))*+\}}")
 _BINDING_FOLLOWS = re.compile(rf"\s*\(\s*{_WORD}\s*:")
 _HEAD_FOLLOWS = re.compile(r"\s*[:{]")
 
