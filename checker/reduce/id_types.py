@@ -77,6 +77,8 @@ class IdTypes:
 
     def _expect(self, expr: Expr, kind: IdType | None) -> None:
         """With no type, the expression is used as a number."""
+        if kind:
+            self._find(kind.root)  # a slot that only ever meets constants is a type too
         match expr:
             case Const():
                 return

@@ -69,7 +69,7 @@ class StateSwap:
         self._closed = True
         for first, second in swap.pairs.items():
             if isinstance(first, Id) and isinstance(second, Id):
-                for slot, offset in slots.get(first.root, {}).items():
+                for slot, offset in slots[first.root].items():
                     both = first.value + offset, second.value + offset
                     inside = [value in slot_range(slot) for value in both]
                     self._closed &= inside[0] == inside[1]
