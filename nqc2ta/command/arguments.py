@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from checker.options import Options
+from checker.options import Options, Tuning
 from checker.source import error
 from nqc2ta.command.options import SECTIONS
 from nqc2ta.command.values import PATH
@@ -49,6 +49,8 @@ def _request(**given: Any) -> Request:
     options = Options(
         reduce=not fields.pop("no_reduce"),
         workers=fields.pop("workers", None),
+        observer=fields.pop("observer", None),
+        tuning=frozenset(map(Tuning, fields.pop("tuning"))),
         order=fields.pop("order", None),
         trace=trace or "some",
         timeout=float(timeout) if timeout else None,

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from checker.options import Tuning
 from nqc2ta.command.values import PATH, Constant, Quantity, Range, by_name
 from nqc2ta.jobs.quantities import BYTES, MILLISECONDS, SECONDS
 
@@ -106,6 +107,14 @@ SECTIONS = {
             type=Quantity("size", BYTES),
         ),
         _flag("--no-reduce", "Search the model as it stands, with no shortcuts."),
+        _flag("--explain", "Show what the shortcuts leave out, by source line."),
+        _option("--observer", "The process that observer slicing follows.", metavar="PROCESS"),
+        _each(
+            "--engine tuning",
+            "NAME",
+            f"Tune the engine: {', '.join(each.value for each in Tuning)}.",
+            type=click.Choice([each.value for each in Tuning]),
+        ),
         _choice("--order", "bfs|dfs|random", "The order of the search."),
         _number("--workers", "Threads for one search."),
         _number("--jobs", "Checks at once, for --find or a class. Default: one per core."),

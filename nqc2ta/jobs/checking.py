@@ -14,7 +14,11 @@ from nqc2ta.report.story import retell
 def check(subject: Subject, report: Report) -> Report:
     """Raises `ModelError` if a run goes wrong."""
     model, options = subject.searched, with_memory_limit(subject.request.options)
-    if subject.unknowns(model):
+    is_symbolic = bool(subject.unknowns(model))
+    if subject.request.explain:
+        searched = [] if is_symbolic else checker.removals(model.network, model.queries, options)
+        report = replace(report, removals=(*model.removals, *searched))
+    if is_symbolic:
         return _check_symbolically(subject, report, options)
     results = checker.check(model.network, model.queries, options, world=model.world)
     return replace(report, verdicts=tuple(_verdict(subject, result) for result in results))

@@ -50,14 +50,15 @@ def _refuse_conflicts(request: Request, *, is_batch: bool) -> None:
     worlds = {"--env": request.world, "--no-env": request.no_world, "--input": request.inputs}
     given = [option for option, value in worlds.items() if value]
     finds = ["--find"] * bool(request.ranges)
+    explains = ["--explain"] * request.explain
     actions = request.action_arguments()
     if len(given) > 1:
         raise error("", f"{given[0]} and {given[1]} exclude each other")
     if request.init and (given or actions[1:] or request.property_files or request.queries):
         raise error("", "--init goes alone: it writes the world and the properties")
-    if finds and actions:
-        raise error("", f"--find and {actions[0]} exclude each other")
-    if is_batch and (misplaced := [*finds, *actions]):
+    if finds and (misplaced := [*actions, *explains]):
+        raise error("", f"--find and {misplaced[0]} exclude each other")
+    if is_batch and (misplaced := [*finds, *actions, *explains]):
         raise error("", f"{misplaced[0]} takes one file, and not several or a folder")
     if request.scheduler and not (is_batch or finds):
         raise error("", "--scheduler shares out the checks of --find, or of several programs")

@@ -51,6 +51,7 @@ class Request:
     csv: Path | None = None
     junit: Path | None = None
     all_traces: bool = False
+    explain: bool = False
 
     options: Options = field(default_factory=Options)
     jobs: int | None = None
@@ -102,6 +103,8 @@ class Request:
             *_each("--param", self.unknowns),
             *_each("--assume", self.assumed),
             *([] if self.options.reduce else ["--no-reduce"]),
+            *(["--observer", self.options.observer] if self.options.observer else []),
+            *_each("--engine", sorted(each.value for each in self.options.tuning)),
             *(["--order", self.options.order] if self.options.order else []),
             *([] if self.options.trace == "some" else ["--trace", self.options.trace]),
             *action,

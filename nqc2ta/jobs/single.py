@@ -6,7 +6,7 @@ import checker
 from checker.model.results import ModelError
 from checker.source import Files, InputError, error
 from nqc2ta.extract import Extraction
-from nqc2ta.jobs.checking import check
+from nqc2ta.jobs.checking import check, with_memory_limit
 from nqc2ta.jobs.exports import exported, image_of
 from nqc2ta.jobs.output import write_files
 from nqc2ta.jobs.request import Request
@@ -19,7 +19,7 @@ from nqc2ta.report.story import retell
 def perform(request: Request, files: Files) -> Report:
     """`files` are those being remembered. Bad input raises `InputError`."""
     subject = load(request, files)
-    checks = bool(subject.properties) or not request.action_arguments()
+    checks = bool(subject.properties) or request.explain or not request.action_arguments()
     if checks or request.reduced_export:
         require_properties(subject)
     # Every input has been read before any file is written, and they are before a long search.
@@ -41,8 +41,9 @@ def require_properties(subject: Subject) -> None:
 def _simulate(subject: Subject, report: Report) -> Report:
     request, model = subject.request, subject.exact
     report = replace(report, model=model, assumptions=model.assumptions)
+    options = with_memory_limit(request.options)
     try:
-        trace = checker.simulate(model.network, request.seed, request.duration)
+        trace = checker.simulate(model.network, request.seed, request.duration, options)
     except ModelError as failure:
         return _with_fault(report, failure, model)
     settings = ("--seed", str(request.seed), "--duration", f"{float(request.duration):.12g}")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from checker.model.queries import Form
+from checker.model.reductions import Removal
 from checker.model.results import Result, Trace
 from checker.source import Diagnostic, Span
 from nqc2ta.report.grid import Grid, Values
@@ -215,7 +216,10 @@ class Submission:
 
 @dataclass(frozen=True)
 class Report:
-    """`model` is the one that was checked or simulated. `advice` says what to do next."""
+    """`model` is the one that was checked or simulated. `advice` says what to do next.
+
+    `removals` is None unless it was asked what the searches leave out.
+    """
 
     setting: Setting | None = None
     model: Extraction | None = None
@@ -223,6 +227,7 @@ class Report:
     written: tuple[Path, ...] = ()
     simulation: Simulation | None = None
     verdicts: tuple[Verdict, ...] = ()
+    removals: tuple[Removal, ...] | None = None
     inspection: Inspection | None = None
     sweep: Sweep | None = None
     submissions: tuple[Submission, ...] = ()

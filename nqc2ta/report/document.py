@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from fractions import Fraction
 
+from checker.model.reductions import Removal
 from checker.source import Span
 from nqc2ta.report import (
     Fault,
@@ -45,6 +46,8 @@ def _report(report: Report) -> Document:
     if report.simulation:
         document["simulation"] = _trace(report.simulation.story)
         document["repeat"] = report.simulation.repeat
+    if report.removals is not None:
+        document["removed"] = [_removal(removal) for removal in report.removals]
     if report.inspection:
         document |= _inspection(report.inspection)
     if report.sweep:
@@ -83,6 +86,11 @@ def _verdict(verdict: Verdict, setting: Setting | None) -> Document:
     return (
         document | _trace(verdict.story) | {"stats": asdict(result.stats), "repeat": verdict.repeat}
     )
+
+
+def _removal(removal: Removal) -> Document:
+    said = {"what": removal.what, "why": removal.why}
+    return {"reduction": removal.reduction.value, **_position(removal.span), **said}
 
 
 def _inspection(inspection: Inspection) -> Document:

@@ -1,7 +1,8 @@
 """A report as lines for people to read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from checker.model.reductions import Removal
 from checker.source import Span
 from nqc2ta.report import Report, Setting, Status, Sweep, Verdict
 from nqc2ta.report.findings_text import inspection_lines
@@ -42,6 +43,8 @@ def fault_lines(report: Report) -> Iterator[Line]:
 def _answers(report: Report, setting: Setting) -> Iterator[Line]:
     yield Line(f"{setting.file} {setting.circumstances}")
     yield Line()
+    if report.removals is not None:
+        yield from _removals(report.removals)
     repeats = []
     if report.simulation:
         yield from story_lines(report.simulation.story, setting.unit)
@@ -58,6 +61,13 @@ def _answers(report: Report, setting: Setting) -> Iterator[Line]:
         yield from sweep_lines(report.sweep)
     yield from labelled("assumed:", report.assumptions)
     yield from (Line(f"repeat:  {command}") for command in repeats)
+
+
+def _removals(removals: Sequence[Removal]) -> Iterator[Line]:
+    yield Line("Left out of the search:" if removals else "Nothing is left out of the search.")
+    for each in removals:
+        yield Line(f"{each.span}: {each.what}: {each.why} ({each.reduction.value})")
+    yield Line()
 
 
 def _verdict(verdict: Verdict, setting: Setting) -> Iterator[Line]:

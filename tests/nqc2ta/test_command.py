@@ -10,6 +10,7 @@ import pytest
 
 from checker.model.results import Stats
 from nqc2ta.command import progress
+from nqc2ta.command.options import SECTIONS
 
 FILES = {
     "pulse.nqc": """\
@@ -67,6 +68,7 @@ system Lamp;
         ("pulse.nqc --query 'E<> OUT_B.on' --query 'OUT_B.on --> OUT_A.on within 1s'", 1),
         ("pulse.nqc --query 'A[] !OUT_A.on' --export pulse.rcx", 1),
         ("lamp.xta --query 'A<> Lamp.on'", 0),
+        ("lamp.xta --query 'E<> Lamp.on' --engine minimal --workers 2 --observer Lamp", 0),
         ("--help", 0),
         ("", 2),
     ],
@@ -242,6 +244,19 @@ def test_a_failure_by_a_short_pulse_has_a_diagram_and_a_hint(nqc2ta):
 def test_a_script_sets_a_sensor_on_time(nqc2ta, script, worst):
     line = f"follow.nqc -DBUMP=SENSOR_1 --input BUMP={script} --query 'inf{{SENSOR_1 == 1}}: time'"
     assert nqc2ta(f"{line} --json").json["results"][0]["value"] == worst
+
+
+def test_explain_names_the_line_of_what_is_left_out(nqc2ta):
+    line = "lamp.xta --query 'E<> Lamp.on' --explain"
+    assert re.search(r"^lamp.xta:\d+:\d+: .*flashes", nqc2ta(line).out, re.MULTILINE)
+    assert any("flashes" in each["what"] for each in nqc2ta(f"{line} --json").json["removed"])
+    assert nqc2ta(f"{line} --no-reduce --json").json["removed"] == []
+
+
+def test_the_manual_has_every_option():
+    manual = (Path(__file__).parents[2] / "docs" / "command.md").read_text(encoding="utf-8")
+    shown = [option for options in SECTIONS.values() for option in options if not option.hidden]
+    assert [each.opts[0] for each in shown if f"`{each.opts[0]}" not in manual] == []
 
 
 def test_a_seed_fixes_the_simulation(nqc2ta):
