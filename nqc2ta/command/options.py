@@ -86,6 +86,7 @@ SECTIONS = {
     ],
     "Output": [
         _flag("--json", "Print one JSON document instead of text.", expose_value=False),
+        _file("--html", "Write a report to look at, with timing diagrams."),
         _file("--csv", "Write the verdicts as a table, with a row for each program."),
         _file("--junit", "Write them as JUnit XML."),
         _choice(

@@ -48,6 +48,7 @@ class Request:
     listing_file: Path | None = None
     exports: tuple[Path, ...] = ()
     reduced_export: Path | None = None
+    html: Path | None = None
     csv: Path | None = None
     junit: Path | None = None
     all_traces: bool = False

@@ -44,7 +44,7 @@ def _report(report: Report) -> Document:
     if report.written:
         document["written"] = [str(path) for path in report.written]
     if report.simulation:
-        document["simulation"] = _trace(report.simulation.story)
+        document["simulation"] = [_row(row) for row in report.simulation.story.rows]
         document["repeat"] = report.simulation.repeat
     if report.removals is not None:
         document["removed"] = [_removal(removal) for removal in report.removals]

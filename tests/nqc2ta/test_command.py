@@ -109,6 +109,7 @@ def test_exit_status(nqc2ta, line, status):
         ("lamp.xta --export lamp.pdf", "must end in"),
         ("lamp.xta --export ./lamp.xta", "that of an input"),
         ("lamp.xta --export a.xml --junit ./a.xml", "two outputs"),
+        ("--html pulse.nqc count.nqc", "must end in .html or .htm"),
         ("lamp.xta --export nowhere/lamp.xml", "cannot write"),
         ("follow.nqc --export follow.env.xta", "that of an input"),
         ("pulse.nqc --export pulse.env.xml", "that of an input"),
@@ -253,6 +254,12 @@ def test_explain_names_the_line_of_what_is_left_out(nqc2ta):
     assert nqc2ta(f"{line} --no-reduce --json").json["removed"] == []
 
 
+def test_the_html_report_is_written_whatever_the_verdict(nqc2ta):
+    outcome = nqc2ta("pulse.nqc --check pulse.q -DLENGTH=30 --html report.html")
+    assert (outcome.status, outcome.out.splitlines()[-1]) == (1, "wrote report.html")
+    assert "Wait(LENGTH)" in Path("report.html").read_text(encoding="utf-8")
+
+
 def test_the_manual_has_every_option():
     manual = (Path(__file__).parents[2] / "docs" / "command.md").read_text(encoding="utf-8")
     shown = [option for options in SECTIONS.values() for option in options if not option.hidden]
@@ -265,7 +272,7 @@ def test_a_seed_fixes_the_simulation(nqc2ta):
         for seed in (5, 5, 6)
     )
     assert first == again != other
-    assert [row["line"] for row in first if row["who"] == "main"][-3:] == [6, 7, 8]
+    assert [row["line"] for row in first if row["who"] == "main"][-4:-1] == [6, 7, 8]
 
 
 @pytest.mark.parametrize("terminal", [True, False])
