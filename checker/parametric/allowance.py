@@ -1,5 +1,6 @@
 """The time and memory that an analysis may take, over all of its searches."""
 
+import math
 import time
 from dataclasses import replace
 
@@ -36,9 +37,10 @@ class Allowance:
         stored = sum(search.stats.stored for search in self.searches)
         self._budget.spend(self.stats, stored * _NODE_BYTES)
 
-    def check(self, question: Question, share: float) -> Result:
-        """Asks the engine, which may use this share of the time that is left."""
-        options = replace(self.options, timeout=max(share * (self.seconds - self.elapsed), 0.05))
+    def check(self, question: Question, most_seconds: float = math.inf) -> Result:
+        """Asks the engine."""
+        seconds = max(min(most_seconds, self.seconds - self.elapsed), 0.05)
+        options = replace(self.options, timeout=seconds)
         (result,) = checker.check(question.network, [question.query], options, question.world)
         self._of_engine += result.stats
         if "interrupted" in (result.reason or ""):

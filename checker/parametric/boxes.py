@@ -26,6 +26,7 @@ from checker.source import InputError
 
 Box = tuple[tuple[int, int], ...]
 _LARGEST = 1 << 19  # no box starts beyond this
+_PATIENCE = 3  # times the slowest check that came to an answer
 _NEAR = 4  # a box may be wider than its distance from the model by 1/_NEAR of the model's value
 
 
@@ -33,12 +34,13 @@ class Boxes:
     def __init__(
         self, question: Question, unknowns: Unknowns, allowance: Allowance, share: float
     ) -> None:
-        """One check may take this `share` of the time that is left."""
+        """The first check may take this `share` of the time."""
         self.reached: Formula = NEVER
         self.unreached: Formula = NEVER
         self.obstacle = f"values above {_LARGEST:,} were not tried"
         self._question, self._unknowns = question, unknowns.symbols
-        self._space, self._allowance, self._share = unknowns.space, allowance, share
+        self._space, self._allowance = unknowns.space, allowance
+        self._first_patience, self._slowest = share * allowance.seconds, 0.0
         self._rigid = question.rigid(self._unknowns)
         bounds = question.bounds_in(self._unknowns)
         self._bounds = [bound for bound in bounds if state_variables([bound]) - self._rigid]
@@ -46,7 +48,8 @@ class Boxes:
         # By the values of the rigid unknowns, and then by those of the bounds.
         self._answers: dict[tuple[int, ...], dict[tuple[int, ...], bool | None]] = {}
         self._is_proper = cache(self._try_model)
-        self._waiting = [((False, 0.0), self._around(unknowns.assumed))]
+        first = tuple((value, value) for value in unknowns.nearest(unknowns.assumed).values())
+        self._waiting = [((False, -1.0), first), ((False, 0.0), self._around(unknowns.assumed))]
 
     @property
     def finished(self) -> bool:
@@ -99,7 +102,9 @@ class Boxes:
     def _halves(self, box: Box) -> Iterator[Box]:
         """They share their border, and so the check made there."""
         widths = [min(high - low, 2 * low + 2) for low, high in box]
-        axis = max(range(len(box)), key=list(zip(self._excesses(box), widths, strict=True)).__getitem__)
+        axis = max(
+            range(len(box)), key=list(zip(self._excesses(box), widths, strict=True)).__getitem__
+        )
         (low, high), written = box[axis], self._declared[axis]
         middle = (low + high) // 2 if high < ENDLESS else max(2 * low, 1)
         middle = written if low < written < high else middle
@@ -141,17 +146,19 @@ class Boxes:
         return bool(self._ask(replace(question, query=asking_for(TRUE, question.query))))
 
     def _ask(self, question: Question) -> bool | None:
+        """A check that takes far longer than the others is given up: its neighbours may tell."""
+        began = self._allowance.elapsed
+        patience = _PATIENCE * self._slowest + 2 if self._slowest else self._first_patience
         try:
-            result = self._allowance.check(question, self._share)
+            result = self._allowance.check(question, patience)
         except InputError as failure:
             self.obstacle = failure.diagnostics[0].message
             return None
-        if result.triggered is False:
-            return False
-        if result.satisfied is None:
-            self.obstacle = result.reason or self.obstacle
+        if result.satisfied is None and result.triggered is not False:
+            self.obstacle = "the engine could not decide them in the time that each check had"
             return None
-        return result.satisfied == (question.query.form is Form.POSSIBLY)
+        self._slowest = max(self._slowest, self._allowance.elapsed - began)
+        return result.satisfied is (question.query.form is Form.POSSIBLY)
 
 
 def _is_finite(box: Box) -> bool:

@@ -74,7 +74,7 @@ def _symbolically(
 ) -> None:
     """If the search drags on, it takes turns with boxes, which may settle what it never would."""
     search = Search(_system(question, unknowns), unknowns.starts)
-    boxes = Boxes(question, unknowns, allowance, share=0.1)
+    boxes = Boxes(question, unknowns, allowance, share=0.2)
     allowance.searches.append(search)
     next_box = allowance.elapsed + _HEAD_START * allowance.seconds
     try:

@@ -116,7 +116,7 @@ def _with_trace(
     values = unknowns.nearest(region)
     seconds = max(_SECONDS_FOR_A_TRACE, 2 * answer.result.stats.search_seconds)
     instance = replace(question.at(values), world=())
-    found = Allowance(replace(options, timeout=seconds)).check(instance, 1)
+    found = Allowance(replace(options, timeout=seconds)).check(instance)
     if found.satisfied not in (None, answer.result.satisfied):
         raise AssertionError(f"the engine does not confirm the run at {list(values.values())}")
     example = {unknowns.names[unknowns.symbols[each]]: value for each, value in values.items()}
