@@ -213,7 +213,7 @@ class ProgramBuilder(StatementBuilder):
     def _routine(self, routines: dict[str, tree.Routine], parts: tuple[Any, ...]) -> None:
         keyword, name, _, _, body = parts
         self.scopes.claim(name, body.span)  # nqc reports a clash at the closing brace
-        routines[name.text] = tree.Routine(name.text, _over(keyword, name), body)
+        routines[name.text] = tree.Routine(name.text, _over(keyword, name), body, body.span)
 
     def function(self, name: Token, function: tree.Function) -> None:
         self._unit.functions[name.text] = function

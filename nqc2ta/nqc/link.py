@@ -7,6 +7,7 @@ from functools import cache
 from checker.source import error, suggest
 from nqc2ta.nqc import tree
 from nqc2ta.nqc.inline import Inliner
+from nqc2ta.nqc.lexer import join
 from nqc2ta.nqc.parser import Parsed
 from nqc2ta.nqc.statements import RoutineCoder, Surroundings
 from nqc2ta.nqc.storage import Owner, Storage
@@ -50,7 +51,7 @@ def link(parsed: Parsed) -> Image:
         coder = RoutineCoder(surroundings, storage, task_id, routine.span)
         coder.body(routine.body)
         code, statements, intent = coder.code.finish()
-        origins = Origins(routine.span, statements, intent)
+        origins = Origins(join(routine.span, routine.closing_brace), statements, intent)
         chunks.append(Chunk(kind, number, routine.name, code, tuple(coder.locals), origins))
         taken.update(slot for slot in storage.touched if slot < GLOBAL_SLOTS)
         return storage.touched - taken

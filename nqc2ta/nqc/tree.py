@@ -241,11 +241,12 @@ class Function(Node):
 
 
 class Routine(Node):
-    """A task or a sub."""
+    """A task or a sub. `span` is its head."""
 
     name: str
     span: Span
     body: Statement
+    closing_brace: Span
 
 
 @dataclass

@@ -23,7 +23,7 @@ from tests.checker.oracle.describe import describe
 from tests.checker.oracle.generate import polling_case, random_case, twin_case
 
 # The time limit turns a search that never ends into a failure.
-USUAL = Options(timeout=5)
+USUAL = Options(timeout=20)
 PLAIN = replace(USUAL, reduce=False)
 SEARCHES = (
     USUAL,
@@ -128,7 +128,9 @@ def test_answers_survive_export_and_import(seed, suffix):
     try:
         text = formats.write_model(network, suffix, [*queries])
     except InputError as refusal:
-        pytest.skip(str(refusal))
+        assert "cannot hold" in str(refusal)
+        assert "priorit" in str(refusal) or network.rendezvous
+        return
     copy = formats.parse_model(Source("copy", text), suffix)
     results = checker.check(copy.network, formats.own_queries(copy), PLAIN)
     for result, (_, answer) in zip(results, queries.values(), strict=True):

@@ -65,6 +65,11 @@ def test_each_instruction_points_at_the_users_line():
     assert call.source.line(8)[call.column - 1 : call.end_column - 1] == "OnFwd(OUT_A)"
 
 
+def test_a_routine_reaches_to_its_closing_brace():
+    span = compiled("\ntask main()\n{\n  Wait(1);\n }").program.tasks[0].span
+    assert (span.line, span.end_line, span.end_column) == (2, 5, 3)
+
+
 def test_spans_in_an_included_file(tmp_path):
     (tmp_path / "moves.nqh").write_text("\nvoid halt() { Off(OUT_A); }")
     (tmp_path / "main.nqc").write_text('#include "moves.nqh"\ntask main() { halt(); }')

@@ -110,6 +110,8 @@ def fraction(units: Fraction, node: Located, cx: Context) -> Time:
     ticks = units * cx.assembly.host.ticks_per_unit
     if ticks.denominator != 1:
         step = 1 / cx.assembly.host.ticks_per_unit
+        if step == 1:
+            raise cx.error(node, f"{cx.quote(node)} is a fraction, but a whole number is needed")
         raise cx.error(node, f"{cx.quote(node)} is too fine: times are multiples of {step:g}")
     return Time(None, None, in_32_bits(Const(int(ticks)), node, cx))
 

@@ -26,6 +26,7 @@ PROGRAMS = {
     "short_circuit": ("int a, b;", "a > 0 && b++, a++ == 0 && false", "a == 1 && b == 0"),
     "word_operators": ("bool a, b; int n = 2;", "a = n xor true, b = a imply n == 7", "!a && b"),
     "ternary_target": ("int a, b;", "(a == 0 ? b : a) = 3", "a == 0 && b == 3"),
+    "powers": ("int a = 3, b;", "b = 2 ** a + 2 * 3 ** 2", "b == 26"),
     "abs": ("int a = -4;", "a = abs(a)", "a == 4"),
     "index_type": (
         "typedef int[3,5] id; int a[id] = {1, 2, 3}; id i = 4;",
@@ -94,7 +95,8 @@ PROGRAMS = {
         "a == 3133",
     ),
     "early_return": (
-        "int t[3] = {4, 5, 5}, a, b; int find(int v) { for (i : int[0,2]) if (t[i] == v) return i; return -1; }",
+        "int t[3] = {4, 5, 5}, a, b; int find(int v) {"
+        " for (i : int[0,2]) if (t[i] == v) return i; return -1; }",
         "a = find(5), b = find(6)",
         "a == 1 && b == -1 && find(4) == 0",
     ),
@@ -109,7 +111,8 @@ PROGRAMS = {
         "b == 321",
     ),
     "computed_constant": (
-        "int fact(int n) { int r = 1; while (n > 1) r *= n--; return r; } const int N = fact(4); int a[N / 12];",
+        "int fact(int n) { int r = 1; while (n > 1) r *= n--; return r; }"
+        " const int N = fact(4); int a[N / 12];",
         "a[1] = N",
         "a[1] == 24",
     ),

@@ -26,6 +26,11 @@ DECLARATIONS = [
     ("int a = @@2.5;", "fraction"),
     ("@@urgent int a;", "only a channel"),
     ("@@double d;", "statistical"),
+    ("const double d = @@1e-3;", "statistical"),
+    ("void @@__ON_BEGIN__() {}", "not supported"),
+    ("int a; void f() { a = @@3 ** a; }", "the base 2"),
+    ("void f() { int a[600000], @@b[600000]; }", "1,000,000 values"),
+    (f"int a; void f() {{ a = {'abs(' * 20}@@{'abs(' * 13}a{')' * 33}; }}", "10,000 terms"),
     ("@@hybrid clock h;", "statistical"),
     ("@@dynamic T();", "statistical"),
     ('@@import "a.so" { int f(); };', "external functions"),
@@ -53,7 +58,7 @@ EDGES = [
     ("guard @@x != 1;", "one edge for each case"),
     ("guard @@x + y < 1;", "difference of two"),
     ("guard @@2 * x < 1;", "multiplied"),
-    ("guard x < @@0.5;", "multiples of 1"),
+    ("guard x < @@0.5;", "fraction"),
     ("guard @@deadlock;", "only in a query"),
     ("guard @@x > 1; sync hurry!;", "urgent channel"),
     ("guard n == 1 @@assign n = 0;", "is a ';' missing"),
@@ -88,6 +93,7 @@ QUERIES = [
     ("A[] @@n++ > 0", "must not change"),
     ("true --> true within @@n", "no constant value"),
     ("true --> true within @@-1", "negative"),
+    ("@@E<> m == 1", "'meta'"),
     ("sup: @@x - y", "single clock"),
     ("A[] @@forall (i : int[0,999999]) x > i", "200,000 cases"),
     ("@@Pr[<=10](<> n == 1)", "statistical"),
@@ -95,7 +101,7 @@ QUERIES = [
     ("@@control: A[] n == 0", "games"),
     ("@@A[] n == 0 under Safe", "strategies"),
 ]
-SHARED = "int n; clock x, y; urgent chan hurry; int bump() { return ++n; }\n"
+SHARED = "int n; meta int m; clock x, y; urgent chan hurry; int bump() { return ++n; }\n"
 
 
 @pytest.mark.parametrize(("text", "said"), DECLARATIONS, ids=lambda each: each[:30])
@@ -123,6 +129,22 @@ def test_every_wrong_query_is_reported():
     with pytest.raises(InputError) as caught:
         ask(read(IDLE), "E<> one\nE<> true\nA[] (")
     assert [each.where.line for each in caught.value.diagnostics] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix"),
+    [
+        ("guard " * 100_000, ".xta"),
+        (after("", "/* " * 100_000), ".xta"),
+        (after("int a;", "a" + ".b" * 10_000), ".xta"),
+        ("system:s\nprocess:P\nlocation:P:a{a" + " " * 300_000 + "b}", ".tck"),
+        ("system:s\nsync:a" + " " * 300_000 + "b", ".tck"),
+    ],
+    ids=range(5),
+)
+def test_text_that_a_backtracking_scan_would_never_finish(text, suffix):
+    with pytest.raises(InputError):
+        read(text, suffix)
 
 
 def test_a_model_needs_a_system():

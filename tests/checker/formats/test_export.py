@@ -1,5 +1,7 @@
 """An export reads back with the same meaning, or is refused."""
 
+import shutil
+import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -9,6 +11,7 @@ from checker import check
 from checker.formats import Host, own_queries, write_model
 from checker.model.expressions import Const
 from checker.model.queries import Form
+from checker.model.walk import has_clocks
 from checker.source import InputError
 from tests.checker.formats.programs import PROGRAMS
 from tests.checker.formats.reading import after, ask, read, verdicts
@@ -44,26 +47,13 @@ def test_programs(name, suffix):
     assert_survives(after(declarations, updates), queries, suffix, [True, False])
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_random_networks(seed):
-    network, queries = random_case(seed)
-    expected = answers(network, queries)
-    for suffix in SUFFIXES:
-        try:
-            exported = round_trip(network, queries, suffix)
-        except InputError as refusal:
-            assert "cannot hold" in str(refusal)
-            assert "priorit" in str(refusal) or network.rendezvous
-        else:
-            assert answers(*exported) == expected, suffix
-
-
 def broadcast(sender, deaf, other):
     """`Deaf` starts committed and cannot receive, which must not let the broadcast through."""
     return f"""broadcast chan go; int n;
         process Sender() {{ state a, b; {sender} init a; trans a -> b {{ sync go!; }}; }}
         process Deaf() {{ state a, b; {deaf} init a; trans a -> b {{ guard n == 1; sync go?; }}; }}
-        process Other() {{ state a, b; {other} init a; trans a -> b {{ guard n == 0; sync go?; }}; }}
+        process Other() {{ state a, b; {other} init a;
+            trans a -> b {{ guard n == 0; sync go?; }}; }}
         system Sender, Deaf, Other;"""
 
 
@@ -85,7 +75,8 @@ NETWORKS = {
     "conditional_bounds": (
         """bool slow; clock x;
         process P() { state a { slow || x <= 2 }, b; init a;
-            trans a -> b { guard slow imply x > 7; }, a -> a { guard x == 2; assign slow = true; }; }
+            trans a -> b { guard slow imply x > 7; },
+                a -> a { guard x == 2; assign slow = true; }; }
         system P;""",
         {
             "E<> P.a && !slow && x > 2": False,
@@ -96,7 +87,8 @@ NETWORKS = {
     "awkward_names": (
         """int end, event, X, Pr, P_1; typedef struct { int b; } t; t a; int a_b;
         process P(const int[0,1] i) { int X; state edge, local; init edge;
-            trans edge -> local { assign end++, event = 2, X = 3, Pr = 4, a.b = 5, a_b = 6, P_1 = 7; }; }
+            trans edge -> local { assign end++, event = 2, X = 3, Pr = 4, a.b = 5,
+                a_b = 6, P_1 = 7; }; }
         system P;""",
         {"E<> P(1).local && P(1).X + X == 3 && end + event + Pr + a.b + a_b + P_1 == 25": True},
     ),
@@ -112,6 +104,30 @@ def test_networks(name, suffix):
     assert verdicts(again, *claims) == list(claims.values())
 
 
+def reaches_in_tchecker(text, label):
+    command = ["tck-reach", "-a", "covreach", "-l", label]
+    run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=60)
+    assert run.returncode == 0, run.stderr
+    return "REACHABLE true" in run.stdout
+
+
+@pytest.mark.skipif(shutil.which("tck-reach") is None, reason="TChecker is not installed")
+@pytest.mark.parametrize("name", [*NETWORKS, *PROGRAMS])
+def test_tchecker_itself_agrees(name):
+    if name in NETWORKS:
+        text, claims = NETWORKS[name]
+    else:
+        declarations, updates, claim = PROGRAMS[name]
+        text = after(declarations, updates)
+        claims = {"E<> P.done": True, f"E<> P.done && !({claim})": False}
+    model = read(text)
+    queries = ask(model, "\n".join([*claims, "E<> true"]))
+    written = write_model(model.network, ".tck", queries)
+    for number, (query, holds) in enumerate(zip(queries, [*claims.values(), True], strict=True), 1):
+        if not has_clocks(query.condition):
+            assert reaches_in_tchecker(written, f"query{number}") == holds, query.text
+
+
 def test_a_vector_of_three_becomes_a_broadcast():
     lines = ["system:s", "event:e", "int:1:0:999:0:n", "clock:1:x"]
     for digit, name in enumerate("ABC", 1):
@@ -123,7 +139,8 @@ def test_a_vector_of_three_becomes_a_broadcast():
 
 RELAY = """chan pass; int level; clock x;
     process Source() { state a, b { x <= 2.5 }, c { x <= 4 }, d; init a;
-        trans a -> b { assign x = 0; }, b -> c { sync pass!; assign level = 1; }, c -> d { assign level = 1; }; }
+        trans a -> b { assign x = 0; }, b -> c { sync pass!; assign level = 1; },
+            c -> d { assign level = 1; }; }
     process Undo() { state s; init s; trans s -> s { sync pass?; assign level = 0; }; }
     system Source, Undo;"""
 
@@ -141,6 +158,14 @@ def test_the_observer_for_uppaal_ignores_half_done_transitions():
         (False, (), None),
         (True, (40,), None),
     ]
+
+
+def test_an_observer_that_the_model_has_come_to_use_is_kept():
+    model = read(RELAY, host=Host(ticks_per_unit=10))
+    text = write_model(model.network, ".xml", ask(model, "Source.b --> level == 1 within 4"))
+    assert len(read(text, ".xml").network.clocks) == 1
+    edited = read(text.replace("level = 0", "level = pending1"), ".xml")
+    assert len(edited.network.clocks) == 2
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -4,6 +4,7 @@ import pytest
 
 from checker import check
 from checker.formats import own_queries
+from checker.model.expressions import Storage
 from checker.model.queries import Form
 from tests.checker.formats.programs import PROGRAMS
 from tests.checker.formats.reading import IDLE, after, ask, read, verdicts
@@ -71,6 +72,30 @@ def test_forms_of_clock_guard(guard, earliest):
     assert check(model.network, ask(model, "inf{P.b}: x"))[0].values == (earliest,)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "storage"),
+    [
+        ("assign m = 3, n = m;", "", Storage.META),
+        ("assign set(), n = m;", "", Storage.META),
+        ("sync c!; assign m = 3;", "", Storage.META),
+        ("assign m = 3;", "assign n = m;", Storage.STATE),
+        ("assign m = 3;", "guard m == 3; assign n = 3;", Storage.STATE),
+        ("assign m = 3;", "assign maybe(), n = m;", Storage.STATE),
+        ("assign m = 3;", "sync d!;", Storage.STATE),
+    ],
+)
+def test_a_meta_variable_is_kept_only_if_a_later_transition_reads_it(first, second, storage):
+    listen = "sync d?" if "d!" in second else "sync c?"
+    model = read(f"""meta int m; int n; chan c, d;
+        void set() {{ m = 3; }} void maybe() {{ if (n == 0) return; m = 1; }}
+        process P() {{ state a, b, end; init a;
+            trans a -> b {{ {first} }}, b -> end {{ {second} }}; }}
+        process Q() {{ state a; init a; trans a -> a {{ {listen}; assign n = m; }}; }}
+        system P{", Q" * ("sync" in first + second)};""")
+    assert model.network.variables[0].storage is storage
+    assert verdicts(model, "E<> P.end", "A[] P.end imply n == 3") == [True, True]
+
+
 def test_priorities():
     model = read("""
         chan a, b[2][2], c; chan priority a, b[1] < default < b[0][1];
@@ -111,7 +136,8 @@ def test_not_binds_loosely_only_in_old_files():
 
 def test_one_old_habit_does_not_make_a_file_old():
     model = read("""const int N = 1; int n;
-        process P(int copy) { state a, b; init a; trans a -> b { guard n == 0, N == 1; assign copy = 5; }; }
+        process P(int copy) { state a, b; init a;
+            trans a -> b { guard n == 0, N == 1; assign copy = 5; }; }
         Q = P(N); system Q;""")
     assert verdicts(model, "E<> Q.copy == 5") == [True]
 
@@ -119,7 +145,8 @@ def test_one_old_habit_does_not_make_a_file_old():
 def test_any_branch_may_be_taken():
     model = read("""int n;
         process P() { state a, b, c; branchpoint fork; init a;
-            trans a -> fork { assign n = 1; }, fork -> b { assign n *= 2; probability 9; }, fork -> c { probability 1; }; }
+            trans a -> fork { assign n = 1; }, fork -> b { assign n *= 2; probability 9; },
+                fork -> c { probability 1; }; }
         system P;""")
     assert verdicts(model, "E<> P.b && n == 2", "E<> P.c && n == 1", "E<> P.a && n") == [
         True,
@@ -134,7 +161,8 @@ def test_a_long_conjunction_is_not_deep():
 
 
 def test_q_file_with_comments_and_continued_lines():
-    text = "// one\nE<> n == 0 \\\n  && true // two\n\n/* three\nA[] false\n*/\nsup { n > 0 } : n, x\r\n"
+    text = "// one\nE<> n == 0 \\\n  && true // two\n\n/* three\nA[] false\n*/\n"
+    text += "sup { n > 0 } : n, x\r\n"
     first, second = ask(read(f"int n; clock x; {IDLE}"), text)
     assert (first.text, first.span.line) == ("E<> n == 0 && true", 2)
     assert (second.form, len(second.measures), second.span.line) == (Form.SUP, 2, 8)

@@ -16,8 +16,8 @@ def document(guard="x &gt;= 2", declaration="clock x;", doctype="", formula="E&l
     <location id="b"><label kind="invariant">x&lt;=3</label></location>
     <location id="c"><name>end</name></location>
     <init ref="a"/>
-    <transition controllable="false"><source ref="a"/><target ref="b"/><label kind="guard"/></transition>
-    <transition><source ref="b"/><target ref="c"/>
+    <transition controllable="false"><source ref="a"/><target ref="b"/></transition>
+    <transition><source ref="b"/><target ref="c"/><label kind="select"/>
       <label kind="guard">{guard}</label><label kind="comments">größer</label></transition>
   </template>
   <system>system P;</system>
@@ -47,9 +47,10 @@ def test_a_model_with_its_queries():
         (document("x <@@ 1"), "bad XML"),
         (document().replace('<target ref="c"/>', '@@<target ref="d"/>'), "not a location"),
         (document().replace("<name>end", "<name>@@the end"), "not a valid name"),
+        (document("x @@<b/>"), "holds only text"),
         ("@@<html/>", "not an UPPAAL model"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_faults_have_their_true_place(text, said):
     assert said in fault(text, read_xml)

@@ -72,19 +72,18 @@ class _Writer:
         self._weak = {(p.process, p.event) for vector in vectors for p in vector if p.weak}
         self._network = replace(network, rendezvous=vectors)
         self._labels = labels
-        namer = Namer(TCHECKER_RESERVED, set(labels.values()))
+        self._namer = Namer(TCHECKER_RESERVED, set(labels.values()))
         originals = [process.name for process in network.processes]
-        self._processes = dict(zip(originals, namer.fresh_all(originals), strict=True))
+        stores: list[Variable | Clock] = [*network.variables, *network.clocks]
+        given = self._namer.fresh_all([*originals, *(each.name for each in stores)])
+        self._processes = dict(zip(originals, given, strict=False))
+        self._names: dict[Named, str] = dict(zip(stores, given[len(originals) :], strict=True))
         self._locations = {
             process.name: Namer(TCHECKER_RESERVED).fresh_all(
                 each.name for each in process.locations
             )
             for process in network.processes
         }
-        self._namer = Namer(namer)
-        stores: list[Variable | Clock] = [*network.variables, *network.clocks]
-        given = self._namer.fresh_all(each.name for each in stores)
-        self._names: dict[Named, str] = dict(zip(stores, given, strict=True))
         events = list(dict.fromkeys(each.event for vector in vectors for each in vector))
         *given, self._silent = Namer(TCHECKER_RESERVED).fresh_all([*events, "tau"])
         self._events = dict(zip(events, given, strict=True))
