@@ -1,0 +1,203 @@
+"""For each sensor: the shortest pulse that is always read, and how soon a motor follows.
+
+Both are upper bounds, from the longest ways through the program. A change must first wait for the
+next read. From there it takes the way to the first motor command that depends on it, if need be
+through variables, timers and other tasks.
+"""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache, partial
+
+from nqc2ta.extract.arithmetic import ARITHMETIC
+from nqc2ta.extract.dataflow import Store, inputs
+from nqc2ta.extract.events import triggers
+from nqc2ta.extract.firmware import TICKS_PER_MS
+from nqc2ta.extract.flow import Node, leading_to, reachable
+from nqc2ta.extract.motors import MOTOR_COMMANDS
+from nqc2ta.extract.ports import SENSOR_NAMES
+from nqc2ta.extract.timers import TIMER_SOURCES
+from nqc2ta.findings.durations import Duration, Durations
+from nqc2ta.findings.pulses import is_counted, sensor_reads
+from nqc2ta.findings.survey import Survey
+from nqc2ta.rcx.opcodes import Opcode
+from nqc2ta.rcx.opcodes import OperandSource as From
+from nqc2ta.rcx.program import Operand
+from nqc2ta.report import Reaction
+
+MAX_HOPS = 8
+_PASSING_ON = {*ARITHMETIC, Opcode.SET_SOURCE, Opcode.START_TASK}
+
+
+def reactions(survey: Survey) -> Iterator[Reaction]:
+    durations = Durations(survey)
+    worst, watching = (_Delays(survey, durations, watching=each) for each in (False, True))
+    for port, name in enumerate(SENSOR_NAMES):
+        if reads := sensor_reads(survey, port):
+            pulse, seen = _pulse(survey, durations, port, reads)
+            delay, follows = _delay(worst.to_pins(reads), watching.to_pins(reads))
+            yield Reaction(name, f"{seen}; {follows}", _milliseconds(pulse), _milliseconds(delay))
+        elif any(trigger.source == port for trigger in triggers(survey.flow)):
+            yield Reaction(name, "only events watch it, for which no times are worked out")
+
+
+def _milliseconds(ticks: float) -> Fraction | None:
+    return None if ticks == math.inf else Fraction(math.ceil(ticks / TICKS_PER_MS))
+
+
+def _told(ticks: float) -> str:
+    return f"{_milliseconds(ticks)} ms"
+
+
+def _pulse(survey: Survey, durations: Durations, port: int, reads: list[Node]) -> tuple[float, str]:
+    least, most = survey.firmware.delay("sensors")
+    if is_counted(survey, port, reads):
+        return math.inf, "the firmware counts for the program, which need not catch each pulse"
+    gaps: list[tuple[Duration, list[Node]]] = []
+    for task in dict.fromkeys(node.task for node in reads):
+        own = [node for node in reads if node.task == task]
+        if any(map(durations.quickest_lap, own)) and (way := durations.longest(own, own)):
+            gaps.append((way, own))
+    if not gaps:
+        return math.inf, "it is not read over and over, so a pulse of any length can be missed"
+    (gap, culprit), own = min(gaps, key=lambda found: found[0].ticks)
+    task = culprit.task
+    margin = durations.slack(task) + most - least
+    lap = min(filter(None, map(durations.quickest_lap, own)))
+    text = f"a pulse of {_told(gap + margin)} is always seen"
+    if gap == math.inf:
+        text = f"a pulse of any length can be missed during the loop on line {culprit.span.line}"
+    elif survey.shape.stoppers(task):
+        text += f" while task {survey.task_label(task)} runs"
+    if gap > 2 * lap:
+        blame = "" if gap == math.inf else f"line {culprit.span.line} holds it up most; "
+        text += f" ({blame}{_told(lap + margin)} is enough while the program just watches)"
+    return gap + margin, text
+
+
+def _delay(worst: float | None, watching: float | None) -> tuple[float, str]:
+    if worst is None or watching is None:
+        return math.inf, "no motor was found to follow it"
+    if watching == math.inf:
+        return worst, "a motor follows it, but no limit was found for how late"
+    aside = f"{_told(watching)} while the program just watches"
+    if worst == math.inf:
+        return worst, f"a motor reacts within {aside}, but otherwise may be any time late"
+    return worst, f"a motor reacts within {_told(worst)}" + f" ({aside})" * (worst > 1.5 * watching)
+
+
+class _Delays:
+    """With `watching`, each task is in its quickest loop around the read when the change comes.
+
+    A delay is None where no motor depends on the value.
+    """
+
+    def __init__(self, survey: Survey, durations: Durations, *, watching: bool) -> None:
+        self._survey, self._durations, self._watching = survey, durations, watching
+        self._polls = [
+            loop for loop in survey.shape.loops if loop.polls and loop not in durations.timed
+        ]
+        self._after = cache(self._after_node)
+
+    def to_pins(self, reads: list[Node]) -> float | None:
+        delay = self._noticed(reads, reads, MAX_HOPS)
+        sampling, driving = map(self._survey.firmware.delay, ("sensors", "motors"))
+        return None if delay is None else sampling.most + delay + driving.most
+
+    def _noticed(self, reads: list[Node], peers: list[Node], hops: int) -> float | None:
+        """From a change of what the `peers` all read, by way of one of the `reads`."""
+        delays = []
+        for read in reads:
+            after, lag = self._after(read, hops), self._durations.quickest_lap(read)
+            if after is not None and lag is not None:
+                # A task that waits at a peer waits for this very change.
+                polls = (loop.nodes for loop in self._polls if read not in loop.nodes)
+                waiting = set(peers).intersection(set().union(*polls))
+                starts = [read, *(each for each in peers if each in waiting)]
+                way = not self._watching and self._durations.longest(starts, [read], waiting)
+                delays.append(
+                    (way.ticks if way else lag) + after + self._durations.slack(read.task)
+                )
+        return max(delays, default=None)
+
+    def _after_node(self, node: Node, hops: int) -> float | None:
+        """From when the node uses the changed value until a motor command."""
+        if node.opcode in MOTOR_COMMANDS:
+            return 0
+        if not hops:
+            return None
+        if node.opcode is Opcode.TEST:
+            return self._onward(node, self._controlled(node), hops)
+        if node.opcode is Opcode.START_TASK:
+            nodes = self._survey.flow.tasks[node.numbers[0]]
+            later = self._onward(nodes[0], set(filter(self._survey.values.reaches, nodes)), hops)
+            first = 0 if nodes[0].opcode in MOTOR_COMMANDS else None
+            later = first if later is None else later
+            return None if later is None else self._durations.cost(node) + later
+        return self._passed_on(node, hops) if node.opcode in _PASSING_ON else None
+
+    def _way(self, start: Node, goals: set[Node]) -> float | None:
+        """Not through a wait for something else: what comes after that follows the other thing."""
+        polls = [loop for loop in self._polls if loop.nodes.isdisjoint({start, *goals})]
+        avoided = {start}.union(*(loop.nodes for loop in polls))
+        way = self._durations.longest([start], goals, avoided)
+        return way.ticks if way else None
+
+    def _onward(self, start: Node, dependent: set[Node], hops: int) -> float | None:
+        # Of several commands in a row, it may be the last that makes the difference.
+        commands = {node for node in dependent if node.opcode in MOTOR_COMMANDS}
+        lasts = {node for node in commands if node.following not in commands}
+        if (direct := self._way(start, lasts)) is not None:
+            return direct
+        carriers = (node for node in dependent if node.opcode in _PASSING_ON)
+        return self._by_way_of(start, carriers, hops)
+
+    def _by_way_of(self, start: Node, nodes: Iterator[Node], hops: int) -> float | None:
+        delays = []
+        for node in nodes:
+            if (after := self._after(node, hops - 1)) is not None:
+                delays += [way + after for way in [self._way(start, {node})] if way is not None]
+        return max(delays, default=None)
+
+    def _passed_on(self, write: Node, hops: int) -> float | None:
+        survey, target = self._survey, write.operands[0]
+        stores: list[Store] = [*survey.cells(write, target)] or [target]
+        readers = [node for node in survey.nodes if not set(stores).isdisjoint(self._reads(node))]
+        seeing = [n for n in readers if any(write in survey.data.reaching(n, s) for s in stores)]
+        own = (node for node in seeing if node.task == write.task and node is not write)
+        foreign = [node for node in seeing if node.task != write.task]
+        delays = [self._by_way_of(write, own, hops), self._noticed(foreign, readers, hops - 1)]
+        tests = (node for node in seeing if node.opcode is Opcode.TEST)
+        timed = tests if target.source is From.TIMER else ()
+        running = max(map(self._durations.timer_runs, timed), default=0)
+        return max((running + delay for delay in delays if delay is not None), default=None)
+
+    def _reads(self, node: Node) -> Iterator[Store]:
+        for operand in inputs(node):
+            yield from self._survey.cells(node, operand)
+            if operand.source in TIMER_SOURCES:
+                yield Operand(From.TIMER, operand.value)
+
+    def _controlled(self, test: Node) -> set[Node]:
+        """The nodes that, before the test is made again, come after one outcome only, or are sure
+        to come after one only."""
+        survey = self._survey
+        branches = [then for then in test.successors if then in survey.successors(test)]
+        if len(branches) < 2:
+            return set()
+
+        def step(node: Node, barred: Node = test) -> list[Node]:
+            return [] if node in (test, barred) else survey.successors(node)
+
+        first, second = (reachable([branch], step) for branch in branches)
+        ends = [test, *(node for node in first | second if not survey.successors(node))]
+        # `a || b` comes to its body after both outcomes of `a`, but may skip it after one.
+        nexts = reachable(branches, lambda node: step(node) * (node.span == test.span))
+        shared = (node for node in nexts & first & second if node.span != test.span)
+        for body in sorted(shared, key=lambda node: node.instruction.address):
+            others = (first | second) - {body}
+            skips = leading_to(others.intersection(ends), others - {test}).intersection(branches)
+            if len(skips) == 1:
+                return (first | second) - reachable(skips, partial(step, barred=body)) | {body}
+        return first ^ second
