@@ -3,6 +3,7 @@
 import difflib
 import io
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -63,7 +64,20 @@ class InputError(Exception):
 
 
 def error(where: Span | str, message: str, hint: str | None = None) -> InputError:
-    return InputError(Diagnostic(where, message, hint))
+    return InputError(Diagnostic(where, message, _odd_character(where) or hint))
+
+
+def _odd_character(where: Span | str) -> str | None:
+    """No language here has any but ASCII outside comments, and many others look just like it."""
+    if isinstance(where, str):
+        return None
+    character = where.source.line(where.line)[where.column - 1 : where.column]
+    if character in ("\0", "\N{REPLACEMENT CHARACTER}"):
+        return "the file is not UTF-8: save it as plain text in that encoding"
+    if character.isascii():
+        return None
+    name = unicodedata.name(character, "unknown").lower()
+    return f"this is U+{ord(character):04X} ({name}): outside comments, type only plain ASCII"
 
 
 def suggest(name: str, known: Iterable[str]) -> str | None:

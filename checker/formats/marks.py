@@ -17,7 +17,7 @@ from checker.model.network import Network
 from checker.model.walk import process_parts, walk
 from checker.source import suggest
 
-_MARK = re.compile(r"^(?://|#) nqc2ta (?P<key>\w+): *(?P<value>.*)", re.MULTILINE)
+_MARK = re.compile(r"^[^\S\n]*+(?://|#) nqc2ta (?P<key>\w+): *(?P<value>.*)", re.MULTILINE)
 _FLAGS = ("must_diverge", "over_approximate", "range_errors_disable")
 _KEYS = (*_FLAGS, "ticks_per_unit", "pace", "loosening", "name", "watch", "query")
 

@@ -161,7 +161,9 @@ class Preprocessor:
 
     def _include(self, line: list[Token], span: Span) -> None:
         if not line or line[0].type != "STRING":
-            raise error(span, "#include needs a file name in double quotes")
+            raise error(
+                line[0].span if line else span, "#include needs a file name in double quotes"
+            )
         if self._reader.open_files > MAX_INCLUDE_DEPTH:
             raise error(span, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
         self._includes.spend(span)

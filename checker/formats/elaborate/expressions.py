@@ -27,7 +27,7 @@ from checker.formats.elaborate.values import (
     leaves,
 )
 from checker.formats.language import syntax
-from checker.formats.language.lexer import Dialect
+from checker.formats.language.lexer import DECIMAL_POINT, Dialect
 from checker.formats.limits import MAX_NESTING
 from checker.model import build
 from checker.model.expressions import (
@@ -312,10 +312,17 @@ def _is_bit(node: syntax.Expression, cx: Context) -> bool:
     return low >= 0 and high <= 1
 
 
+def refuse_decimal_comma(node: syntax.Expression, cx: Context) -> None:
+    """`x <= 2,5` would pass for a list of two conditions, and `x = 2,5` for one of two updates."""
+    if isinstance(node, syntax.Number) and cx.text.content.endswith(",", 0, node.at[0]):
+        raise cx.error(node, f"{cx.quote(node)} stands alone after a comma", DECIMAL_POINT)
+
+
 def _junction(node: syntax.Junction, cx: Context) -> Value:
     operands = []
     decided = False
     for operand in node.operands:
+        refuse_decimal_comma(operand, cx)
         each = condition(operand, cx)
         if not decided:
             operands.append(each)

@@ -9,6 +9,7 @@ from checker.formats.elaborate.expressions import (
     assign,
     bound_variable,
     number,
+    refuse_decimal_comma,
     target,
     ticks,
     types,
@@ -103,6 +104,7 @@ def _statement(node: syntax.Statement, cx: Context) -> Block:
         case syntax.Variables():
             base = types(cx).named(node.type)
             return tuple(part for each in node.declarators for part in _local(base, each, cx))
+    refuse_decimal_comma(node, cx)
     expr = number(node, cx).expr
     if isinstance(expr, Const):
         return ()

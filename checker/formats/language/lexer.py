@@ -16,6 +16,7 @@ class Dialect(Enum):
     TCHECKER = auto()
 
 
+DECIMAL_POINT = "decimals are written with a point, as in 2.5s"
 COMMENT = r"//[^\n]*|/\*[\s\S]*?\*/"
 SPACE = rf"(?:\s+|{COMMENT})*+"
 _WORD = r"[A-Za-z_][A-Za-z0-9_$\#]*+"
@@ -186,4 +187,6 @@ def _end_of_edge(text: Text, start: int) -> int:
 
 def _refuse_symbol(text: Text, symbol: str, start: int, end: int) -> str:
     message = _UNSUPPORTED_SYMBOLS.get(symbol, f"unexpected character {symbol!r}")
-    raise text.error((start, end), message)
+    if symbol in "'\"" and start == 0:
+        message = f"unexpected quotation mark {symbol}"
+    raise text.error((start, end), message, "a comment starts with '//'" if symbol == "#" else None)

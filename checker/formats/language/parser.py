@@ -1,5 +1,6 @@
 """Parsing, with errors that say what was expected."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 
 from checker.formats.language.lexer import (
+    DECIMAL_POINT,
     MODEL_WORDS,
     SYMBOLS,
     TCHECKER_WORDS,
@@ -35,6 +37,7 @@ _RULES = [
 ]
 _QUERY_FORMS = "a query is 'A[] p', 'E<> p', 'A<> p', 'E[] p', 'p --> q', 'p --> q within 50ms', \
 'response: p --> q', 'sup: x' or 'inf: x'"
+_UNITS = ("ms", "msec", "s", "sec", "secs", "second", "seconds", "min", "us")
 _SPELLINGS = {
     kind: f"'{spelling}'" for spelling, kind in (SYMBOLS | TCHECKER_WORDS | MODEL_WORDS).items()
 } | {"NAME": "a name", "EDGE_BODY": "'{'", "FLAG": "'init'"}
@@ -125,12 +128,23 @@ def _syntax_error(failure: UnexpectedToken, rule: str, text: Text) -> InputError
     else:
         wanted = [_SPELLINGS[kind] for kind in _WORTH_NAMING if kind in accepted]
     message = f"unexpected {found}" + (f": expected {' or '.join(wanted)}" if wanted else "")
-    hint = None
-    if rule == "query" and accepted & {"_LEADS_TO", "PATH"}:
+    hint = _hint(text.content, start, found)
+    if not hint and rule == "query" and accepted & {"_LEADS_TO", "PATH"}:
         hint = _QUERY_FORMS
-    elif token in ("guard", "sync", "assign"):
-        hint = "is a ';' missing before it?"
     return text.error((start, end), message, hint)
+
+
+def _hint(content: str, start: int, found: str) -> str | None:
+    word = found.strip("'")
+    if start and re.match(r"\d,\d", content[start - 1 : start + 2]):
+        return DECIMAL_POINT
+    if word in ("guard", "sync", "assign"):
+        return "is a ';' missing before it?"
+    if word.lower() in ("and", "or", "imply", "within") and not word.islower():
+        return f"write '{word.lower()}'"
+    if word.lower() in _UNITS or re.match(r"\.\d", content[start : start + 2]):
+        return "a time is written as 50ms or 0.5s"
+    return None
 
 
 def _accepted(failure: UnexpectedToken) -> set[str]:

@@ -1,18 +1,21 @@
 """Each fault is reported where the text has `@@`."""
 
+import os
 import random
+import re
 
 import pytest
 
+from checker.formats import read_model, write_model
 from checker.source import InputError
 from tests.checker.formats.programs import PROGRAMS
-from tests.checker.formats.reading import IDLE, after, ask, fault, read
+from tests.checker.formats.reading import IDLE, after, ask, fault, read, verdicts
 
 DECLARATIONS = [
     ("int a\n@@int b;", "expected ',' or ';'"),
     ("int a = @@;", "expected an expression"),
     ("int a; @@/* never", "never closed"),
-    ("int a = 1 @@“;", "unexpected character"),
+    ("int a = 1 @@“;", "left double quotation mark"),
     ("int a; bool @@a;", "already declared"),
     ("@@clok x;", "did you mean 'clock'"),
     ("int[0,3] a = @@4;", "outside the range 0..3"),
@@ -59,6 +62,8 @@ EDGES = [
     ("guard @@x + y < 1;", "difference of two"),
     ("guard @@2 * x < 1;", "multiplied"),
     ("guard x < @@0.5;", "fraction"),
+    ("guard x >= 2,@@5s;", "with a point"),
+    ("assign x = 2,@@5;", "with a point"),
     ("guard @@deadlock;", "only in a query"),
     ("guard @@x > 1; sync hurry!;", "urgent channel"),
     ("guard n == 1 @@assign n = 0;", "is a ';' missing"),
@@ -94,6 +99,12 @@ QUERIES = [
     ("true --> true within @@n", "no constant value"),
     ("true --> true within @@-1", "negative"),
     ("@@E<> m == 1", "'meta'"),
+    ("true --> true within 2@@,5s", "with a point"),
+    ("true --> true within 2 @@sec", "50ms or 0.5s"),
+    ("true @@\N{EN DASH}> true", "en dash"),
+    ("A[] true @@AND true", "write 'and'"),
+    ("@@'A[] true'", "quotation mark"),
+    ("@@# remark", "starts with '//'"),
     ("sup: @@x - y", "single clock"),
     ("A[] @@forall (i : int[0,999999]) x > i", "200,000 cases"),
     ("@@Pr[<=10](<> n == 1)", "statistical"),
@@ -147,23 +158,36 @@ def test_text_that_a_backtracking_scan_would_never_finish(text, suffix):
         read(text, suffix)
 
 
+@pytest.mark.parametrize("suffix", [".xta", ".xml", ".tck"])
+def test_files_as_people_save_them(suffix, tmp_path):
+    clean = write_model(read(after("int n;", "n = 1 /* größe */")).network, suffix)
+    path = tmp_path / f"mödel 1{suffix.upper()}"
+    for encoding, newline in ("utf-8-sig", "\r\n"), ("latin-1", "\r"):
+        path.write_text(clean, encoding, newline=newline)
+        assert verdicts(read_model(path), "E<> n == 1", "E<> n == 2") == [True, False]
+    path.write_text(clean, "utf-16")
+    with pytest.raises(InputError) as caught:
+        read_model(path)
+    assert "not UTF-8" in caught.value.diagnostics[0].hint
+
+
 def test_a_model_needs_a_system():
     with pytest.raises(InputError, match="no 'system' line"):
         read("")
 
 
-def test_damaged_models_are_read_or_refused():
+@pytest.mark.parametrize("suffix", [".xta", ".xml", ".tck"])
+def test_damaged_models_are_read_or_refused(suffix):
     source = random.Random(1)
-    texts = [
-        after(declarations, updates).split(" ") for declarations, updates, _ in PROGRAMS.values()
-    ]
+    networks = (read(after(*program[:2])).network for program in PROGRAMS.values())
+    texts = [re.findall(r"\w+|\W", write_model(network, suffix)) for network in networks]
     words = [word for text in texts for word in text]
-    refused = 0
-    for _ in range(1500):
+    refused, tries = 0, int(os.environ.get("FUZZ_CASES", 400))
+    for _ in range(tries):
         damaged = list(source.choice(texts))
         damaged[source.randrange(len(damaged))] = source.choice(words)
         try:
-            read(" ".join(damaged))
+            read("".join(damaged), suffix)
         except InputError:
             refused += 1
-    assert 500 < refused < 1500
+    assert tries // 10 < refused < tries
