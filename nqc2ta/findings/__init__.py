@@ -4,6 +4,7 @@ A survey of the bytecode settles what it can and leaves suspicions. For each kin
 to the model, and the model checker confirms a suspicion with a run or refutes it.
 """
 
-from nqc2ta.findings.inspection import WorldError, inspect
+from nqc2ta.findings.inspection import inspect
+from nqc2ta.findings.search import WorldError
 
 __all__ = ["WorldError", "inspect"]

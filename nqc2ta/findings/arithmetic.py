@@ -1,14 +1,17 @@
 """Results that do not fit, divisions by zero, and indices beyond their arrays."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from checker.model.expressions import FALSE, Expr
 from checker.model.results import Trace
+from nqc2ta.extract.arithmetic import WORD
 from nqc2ta.extract.bands import TRUTH
 from nqc2ta.extract.blueprint import NOTHING, Effect, given
 from nqc2ta.extract.dataflow import Cell
+from nqc2ta.extract.firmware import TICKS_PER_MS
 from nqc2ta.extract.flow import Node
 from nqc2ta.extract.terms import all_of, no, op
 from nqc2ta.findings.catalogue import Code
@@ -21,6 +24,9 @@ from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand, Subscript
 from nqc2ta.report import Finding
+
+_PATIENCE_MINUTES = 60
+_RESULTS = {"+": "the sum", "-": "the difference", "*": "the product"}
 
 
 def _by_statement(nodes: list[Node]) -> list[list[Node]]:
@@ -65,12 +71,15 @@ class Overflows(Watch):
 
     def _describe(self, node: Node, trace: Trace | None) -> Finding:
         name = self.survey.shape.name(node, Cell.of(node.numbers[0], node.task))
-        what = f"the result of {TRUE_RESULT[node.opcode]}" + (f" in '{name}'" if name else "")
-        return Code.OVERFLOW.at(node.span, f"{what} does not fit in 16 bits, and wraps around")
+        what = _RESULTS[TRUE_RESULT[node.opcode]] + (f" in '{name}'" if name else "")
+        return Code.OVERFLOW.at(node.span, f"{what} can outgrow 16 bits, and wrap around")
 
 
 class Counters(Overflows):
-    """A counter takes too long to overflow for a search to follow, unless it has a limit."""
+    """A counter takes too long to overflow for a search to follow, unless it has a limit.
+
+    One that counts presses or events is left in peace, and so is one that needs over an hour.
+    """
 
     share = 0.08
 
@@ -78,26 +87,31 @@ class Counters(Overflows):
         counters = defaultdict(list)
         for node in filter(step_size, overflows_only_late(self.survey)):
             cell = Cell.of(node.numbers[0], node.task)
-            if self.survey.shape.name(node, cell) and self._runs_away(node, cell):
+            if (
+                self.survey.shape.name(node, cell)
+                and self._minutes(node, cell) <= _PATIENCE_MINUTES
+            ):
                 counters[cell].append(node)
         for sites in counters.values():
             yield Suspicion(Code.OVERFLOW, sites, self._describe, stands=True)
 
-    def _runs_away(self, node: Node, cell: Cell) -> bool:
-        """Whether it can build on its own result, as the 1 in `x = y + 1` cannot."""
-        seen, stack = set[Node](), [node]
-        while stack:
-            for write in self.data.reaching(stack.pop(), cell) - seen:
-                seen.add(write)
-                stack += [write] * (step_size(write) is not None)
-        repeats = self.survey.shape.around[node] or self.survey.flow.starters(node.task)
-        return node in seen and bool(repeats)
+    def _minutes(self, node: Node, cell: Cell) -> float:
+        """Roughly how soon it can wrap, in a loop that neither resets it nor waits for input."""
+        durations = self.survey.durations
+        barred = {write for write in self.data.writers[cell] if not step_size(write)}
+        barred.update(handler for each in self.survey.nodes for handler in each.handlers)
+        barred.update(*(loop.nodes for loop in durations.open_ended if node not in loop.nodes))
+        lap = durations.quickest_lap(node, barred) or math.inf
+        return lap * WORD.stop / (step_size(node) or 1) / TICKS_PER_MS / 60_000
 
     def _describe(self, node: Node, trace: Trace | None) -> Finding:
         if trace:
             return super()._describe(node, trace)
-        name = self.survey.label(node, Cell.of(node.numbers[0], node.task))
-        message = f"no limit was found for {name}: it may wrap around, after thousands of steps"
+        cell = Cell.of(node.numbers[0], node.task)
+        message = (
+            f"no limit was found for {self.survey.label(node, cell)}: it may wrap around after "
+            f"about {max(round(self._minutes(node, cell)), 1)} min"
+        )
         advice = "if the program can run that long, reset or limit the counter"
         return Code.OVERFLOW.at(node.span, message, is_fault=False, advice=advice)
 

@@ -9,13 +9,12 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import count
 from typing import NamedTuple
 
-from nqc2ta.extract.firmware import SENSOR_SET_UP
+from nqc2ta.extract.firmware import SENSOR_SET_UP, Firmware
 from nqc2ta.extract.flow import Node, looping
 from nqc2ta.extract.ticking import FAST_TICKS_PER_TICK
 from nqc2ta.extract.timers import TIMER_SOURCES
-from nqc2ta.findings.shape import Loop
-from nqc2ta.findings.survey import Survey
-from nqc2ta.findings.values import Point
+from nqc2ta.findings.shape import Loop, Shape
+from nqc2ta.findings.values import Point, Values
 from nqc2ta.rcx.opcodes import TASK_SLOTS, Opcode, Relation
 from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
@@ -29,32 +28,38 @@ class Duration(NamedTuple):
 
 
 class Durations:
-    """Every other task is taken to be awake, and at its costliest instruction."""
+    """Every other task is taken to be awake, and at its costliest instruction.
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey, firmware = survey, survey.firmware
+    The `open_ended` loops wait for something other than a timer.
+    """
+
+    def __init__(self, shape: Shape, values: Values, firmware: Firmware) -> None:
+        self._shape, self._values, self._firmware = shape, values, firmware
         self._tick = firmware.ticks("clocks", "tick")
         period = firmware.ticks("tolerance", "irregular_period")
         self._stretch = 1 + firmware.irregular.most / period if period else 1
         self._empty_round = firmware.empty_slots(TASK_SLOTS).most
         self._shares: dict[int, int] = defaultdict(int)
         self._stalls: dict[int, int] = defaultdict(int)
-        for node in filter(survey.shape.concurrent.__contains__, survey.nodes):
+        for node in filter(values.reaches, shape.concurrent):
             slot = self._slot(node)
-            if slot > self._empty_round and not survey.shape.around[node]:
+            if slot > self._empty_round and not shape.around[node]:
                 self._stalls[node.task] += slot
             else:
                 self._shares[node.task] = max(self._shares[node.task], slot)
         self._points = defaultdict(list)
-        for point in survey.values.graph:
+        for point in values.graph:
             self._points[point.node].append(point)
         self.cost = cache(self._cost)
-        self.timed = {loop: bound for loop in survey.shape.loops if (bound := self._timed(loop))}
+        self._timed_loops = {loop: bound for loop in shape.loops if (bound := self._timed(loop))}
+        self.open_ended = [
+            each for each in shape.loops if each.polls and each not in self._timed_loops
+        ]
 
     def slack(self, task: int) -> int:
         """What may hold the task up once: the display, and the other tasks' set-up."""
         stalls = (ticks for other, ticks in self._stalls.items() if other != task)
-        return self._survey.firmware.irregular.most + sum(stalls)
+        return self._firmware.irregular.most + sum(stalls)
 
     def timer_runs(self, test: Node) -> float:
         """How long after its timer was cleared the test may still change its outcome."""
@@ -62,16 +67,16 @@ class Durations:
         if bound.source in TIMER_SOURCES:
             bound, timer = timer, bound
         unit = self._tick * (FAST_TICKS_PER_TICK if timer.source is From.TIMER else 1)
-        return (max(self._survey.values.of(test, bound).high, 0) + 1) * unit
+        return (max(self._values.of(test, bound).high, 0) + 1) * unit
 
     def longest(
         self, starts: Iterable[Node], goals: Collection[Node], avoided: Collection[Node] = ()
     ) -> Duration | None:
         """Until the first of the goals after a start. None if there is no such way."""
-        graph = self._survey.values.graph
-        timed = [loop for loop in self.timed if loop.nodes.isdisjoint(goals)]
+        graph = self._values.graph
+        timed = [loop for loop in self._timed_loops if loop.nodes.isdisjoint(goals)]
         cut = {(latch, latch.target) for loop in timed for latch in loop.latches}
-        waits = {test: self.timed[loop] for loop in timed for test, _ in loop.exits}
+        waits = {test: self._timed_loops[loop] for loop in timed for test, _ in loop.exits}
         firsts = [point for node in starts for point in self._points[node]]
         before: dict[Point | None, list[Point]] = defaultdict(list)
         seen, stack = set(firsts), list(firsts)
@@ -105,7 +110,7 @@ class Durations:
             return Duration(math.inf, max(cycle, key=lambda node: node.opcode is Opcode.TEST))
         return None
 
-    def quickest_lap(self, start: Node) -> float | None:
+    def quickest_lap(self, start: Node, avoided: Collection[Node] = ()) -> float | None:
         """The bound for the task's shortest way back to the node."""
         order, seen = count(1), set[Node]()
         pending = [(0.0, 0, start)]
@@ -113,24 +118,24 @@ class Durations:
             ticks, _, node = heapq.heappop(pending)
             if node is start and seen:
                 return ticks
-            if node not in seen:
+            if node not in seen and node not in avoided:
                 seen.add(node)
-                for then in self._survey.successors(node):
+                for then in self._values.successors(node):
                     heapq.heappush(pending, (ticks + self.cost(node), next(order), then))
         return None
 
     def _slot(self, node: Node) -> int:
-        firmware = self._survey.firmware
+        firmware = self._firmware
         stall = firmware.window("set_up", "stall").most if node.opcode in SENSOR_SET_UP else 0
         return max(firmware.cost(node.instruction).most, stall)
 
     def _cost(self, node: Node) -> float:
         """Until the task's next instruction."""
-        firmware = self._survey.firmware
+        firmware = self._firmware
         others = sum(share for task, share in self._shares.items() if task != node.task)
         ticks = (self._empty_round + self._slot(node) + others) * self._stretch
         if node.opcode is Opcode.WAIT:
-            lengths = self._survey.values.of(node, node.operands[0])
+            lengths = self._values.of(node, node.operands[0])
             is_long = lengths.low < 0 and firmware.flag("clocks", "negative_wait_is_long")
             longest = (lengths.high & 0xFFFF if lengths.high < 0 else 0xFFFF) if is_long else 0
             ticks += max(longest, lengths.high) * self._tick + firmware.ticks("tolerance", "beat")
@@ -141,7 +146,7 @@ class Durations:
         if any(test.span != loop.span for test, _ in loop.exits):
             return None
         for test, then in loop.exits:
-            if test.opcode is not Opcode.TEST or not self._survey.values.reaches(test):
+            if test.opcode is not Opcode.TEST or not self._values.reaches(test):
                 continue
             left, relation, right = test.operands
             timer = left if left.source in TIMER_SOURCES else right
@@ -150,9 +155,9 @@ class Durations:
             leaves_late = is_order and (relation.value == reached) == (then is test.target)
             if timer.source in TIMER_SOURCES and leaves_late:
                 store = Operand(From.TIMER, timer.value)
-                is_set = not loop.nodes.isdisjoint(self._survey.data.writers[store])
-                is_set |= bool(self._survey.shape.rivals(loop.task, store))
+                is_set = not loop.nodes.isdisjoint(self._shape.data.writers[store])
+                is_set |= bool(self._shape.rivals(loop.task, store))
                 if not is_set and not looping(loop.nodes - {test}):
-                    live = filter(self._survey.values.reaches, loop.nodes)
+                    live = filter(self._values.reaches, loop.nodes)
                     return self.timer_runs(test) + sum(map(self.cost, live))
         return None

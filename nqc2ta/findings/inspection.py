@@ -6,9 +6,8 @@ from typing import Protocol
 
 from checker.model.expressions import TRUE
 from checker.model.queries import Form, Query
-from checker.model.results import ModelError, Result, Stats
 from checker.options import Options
-from checker.source import InputError, Span
+from checker.source import Span
 from nqc2ta.extract import Extraction
 from nqc2ta.extract.brick import Brick
 from nqc2ta.extract.dataflow import Dataflow
@@ -31,14 +30,16 @@ from nqc2ta.findings.pulses import MissedInputs
 from nqc2ta.findings.races import FlagLocks, LostUpdates
 from nqc2ta.findings.reactions import reactions
 from nqc2ta.findings.readings import SHORT_RUN
-from nqc2ta.findings.search import Effort
+from nqc2ta.findings.search import Answer, Searcher
 from nqc2ta.findings.survey import Survey
 from nqc2ta.findings.unset import UnsetReads
 from nqc2ta.findings.unused import unused_code
 from nqc2ta.findings.waits import EndlessWaits
 from nqc2ta.findings.watch import Suspicion, Watch
+from nqc2ta.rcx.opcodes import Opcode
+from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Program
-from nqc2ta.report import Finding, Inspection, Story
+from nqc2ta.report import Finding, Inspection
 from nqc2ta.report.story import retell
 
 # The cheap ones come first, since they all draw on one effort.
@@ -55,21 +56,12 @@ WATCHES = (
     Overflows,
     Counters,
 )
-_INTERRUPTED = "the search was interrupted"
 
 
 class Modeller(Protocol):
     """`extract`, with the program, the firmware and the world already given."""
 
     def __call__(self, *, monitor: Monitor, fresh: bool, reduce: bool) -> Extraction: ...
-
-
-class WorldError(InputError):
-    """The world stops time, or goes wrong in some other way, at the end of the `story`."""
-
-    def __init__(self, failure: ModelError, model: Extraction) -> None:
-        super().__init__(*failure.diagnostics)
-        self.story: Story = retell(failure.trace, model, "here the run goes wrong")
 
 
 def inspect(program: Program, model: Modeller, *, fresh: bool, options: Options) -> Inspection:
@@ -89,7 +81,7 @@ class _Loaded(Monitor):
 
 class _Inspector:
     def __init__(self, program: Program, model: Modeller, fresh: bool, options: Options) -> None:
-        self._model, self._reduce, self._effort = model, options.reduce, Effort(options)
+        self._model, self._reduce = model, options.reduce
         plain = _Loaded(Dataflow(Flow(program)))
         self._plain = model(monitor=plain, fresh=fresh, reduce=True)
         self._survey = Survey(plain.data, plain.firmware, self._plain, fresh)
@@ -97,7 +89,7 @@ class _Inspector:
         self._silenced: set[tuple[str, Span]] = set()
         self._unfinished: list[str] = []
         self._assumptions = list(self._plain.assumptions)
-        self._is_interrupted = False
+        self._searcher = Searcher(options, _telling_values(self._survey))
 
     def inspection(self) -> Inspection:
         survey = self._survey
@@ -106,8 +98,8 @@ class _Inspector:
                 self._report(finding)
         if overflows_only_late(survey):
             self._assumptions.append(f"where overflow is looked for, {SHORT_RUN}")
-        if survey.has_world and (result := self._check(self._plain)[0]).satisfied is None:
-            self._unfinished.append(f"whether the world can stop time: {result.reason}")
+        if survey.has_world and (reason := self._searcher.vet_world(self._plain)):
+            self._unfinished.append(f"it is not known whether the world can stop time: {reason}")
         for kind in WATCHES:
             self._settle(kind(survey))
         order = {source: number for number, source in enumerate(survey.flow.program.sources)}
@@ -132,43 +124,42 @@ class _Inspector:
     def _settle(self, watch: Watch) -> None:
         if not watch.suspicions:
             return
-        model, results = self._search(watch)
-        for suspicion, result in watch.judge(results).items():
-            if result.satisfied is False:
+        for suspicion, (is_possible, trace, model, reason) in watch.judge(
+            self._search(watch)
+        ).items():
+            if is_possible is False:
                 continue
-            site = next(watch.latest(result.trace, suspicion.sites), suspicion.sites[0])
-            finding = suspicion.describe(site, result.trace)
+            site = next(watch.latest(trace, suspicion.sites), suspicion.sites[0])
+            finding = suspicion.describe(site, trace)
             if is_silenced(finding.code, suspicion.spans):
                 self._silenced.add((finding.code, finding.span))
-            elif result.trace:
-                self._report(replace(finding, story=retell(result.trace, model, finding.message)))
+            elif trace:
+                self._report(replace(finding, story=retell(trace, model, finding.message)))
             elif suspicion.stands:
                 self._report(finding)
-            elif finding.is_fault:
-                doubt = f"{finding.span}: {finding.code}: whether {finding.message}"
-                self._unfinished.append(f"{doubt}: {result.reason}")
+            else:
+                doubts = self._unfinished if finding.is_fault else self._assumptions
+                doubts.append(
+                    f"{finding.span}: {finding.code} is neither shown nor ruled out "
+                    f"({finding.message}): {reason}"
+                )
 
-    def _search(self, watch: Watch) -> tuple[Extraction, dict[Suspicion, Result]]:
+    def _search(self, watch: Watch) -> dict[Suspicion, Answer]:
         survey = self._survey
         # A leftover that is computed with would have to be tried with each of its 65,536 values.
         leftovers = Needs(survey.data, fresh=survey.fresh).leftovers.values()
-        fresh = survey.fresh or watch.wants_fresh or any(bands.exact for bands in leftovers)
+        is_forced = not watch.wants_fresh and any(bands.exact for bands in leftovers)
+        if is_forced:
+            self._assumptions.append("the searches take what the last run left behind to be 0")
+        fresh = survey.fresh or watch.wants_fresh or is_forced
         model = self._model(monitor=watch, fresh=fresh, reduce=self._reduce)
         self._assumptions += watch.assumptions
-        results = self._check(model, watch.share, is_plain=False)
-        return model, dict(zip(watch.suspicions, results, strict=True))
+        answers = self._searcher.answers(model, watch.share)
+        return dict(zip(watch.suspicions, answers, strict=True))
 
-    def _check(self, model: Extraction, share: float = 1, is_plain: bool = True) -> list[Result]:
-        reason = _INTERRUPTED
-        try:
-            if not self._is_interrupted:
-                results = self._effort.check(model, share, model.world if is_plain else ())
-                self._is_interrupted = any(each.reason == _INTERRUPTED for each in results)
-                return results
-        except ModelError as failure:
-            where = failure.diagnostics[0].where
-            files = {process.locations[0].span.source for process in model.world}
-            if is_plain or (isinstance(where, Span) and where.source in files):
-                raise WorldError(failure, model) from None
-            reason = "a run reaches for a variable that the brick does not have"
-        return [Result(query, None, Stats(), reason=reason) for query in model.queries]
+
+def _telling_values(survey: Survey) -> list[int]:
+    """Those on either side of each constant that the program tests for."""
+    tests = (node.operands[0] for node in survey.having(Opcode.TEST))
+    constants = [each.value for each in tests if each.source is From.CONSTANT]
+    return [value + step for step in (0, 1, -1) for value in constants]

@@ -18,7 +18,7 @@ from nqc2ta.extract.flow import Node, leading_to, reachable
 from nqc2ta.extract.motors import MOTOR_COMMANDS
 from nqc2ta.extract.ports import SENSOR_NAMES
 from nqc2ta.extract.timers import TIMER_SOURCES
-from nqc2ta.findings.durations import Duration, Durations
+from nqc2ta.findings.durations import Duration
 from nqc2ta.findings.pulses import is_counted, sensor_reads
 from nqc2ta.findings.survey import Survey
 from nqc2ta.rcx.opcodes import Opcode
@@ -31,11 +31,10 @@ _PASSING_ON = {*ARITHMETIC, Opcode.SET_SOURCE, Opcode.START_TASK}
 
 
 def reactions(survey: Survey) -> Iterator[Reaction]:
-    durations = Durations(survey)
-    worst, watching = (_Delays(survey, durations, watching=each) for each in (False, True))
+    worst, watching = (_Delays(survey, watching=each) for each in (False, True))
     for port, name in enumerate(SENSOR_NAMES):
         if reads := sensor_reads(survey, port):
-            pulse, seen = _pulse(survey, durations, port, reads)
+            pulse, seen = _pulse(survey, port, reads)
             delay, follows = _delay(worst.to_pins(reads), watching.to_pins(reads))
             yield Reaction(name, f"{seen}; {follows}", _milliseconds(pulse), _milliseconds(delay))
         elif any(trigger.source == port for trigger in triggers(survey.flow)):
@@ -50,7 +49,8 @@ def _told(ticks: float) -> str:
     return f"{_milliseconds(ticks)} ms"
 
 
-def _pulse(survey: Survey, durations: Durations, port: int, reads: list[Node]) -> tuple[float, str]:
+def _pulse(survey: Survey, port: int, reads: list[Node]) -> tuple[float, str]:
+    durations = survey.durations
     least, most = survey.firmware.delay("sensors")
     if is_counted(survey, port, reads):
         return math.inf, "the firmware counts for the program, which need not catch each pulse"
@@ -70,7 +70,7 @@ def _pulse(survey: Survey, durations: Durations, port: int, reads: list[Node]) -
         text = f"a pulse of any length can be missed during the loop on line {culprit.span.line}"
     elif survey.shape.stoppers(task):
         text += f" while task {survey.task_label(task)} runs"
-    if gap > 2 * lap:
+    if gap + margin > 2 * (lap + margin):
         blame = "" if gap == math.inf else f"line {culprit.span.line} holds it up most; "
         text += f" ({blame}{_told(lap + margin)} is enough while the program just watches)"
     return gap + margin, text
@@ -84,7 +84,7 @@ def _delay(worst: float | None, watching: float | None) -> tuple[float, str]:
     aside = f"{_told(watching)} while the program just watches"
     if worst == math.inf:
         return worst, f"a motor reacts within {aside}, but otherwise may be any time late"
-    return worst, f"a motor reacts within {_told(worst)}" + f" ({aside})" * (worst > 1.5 * watching)
+    return worst, f"a motor reacts within {_told(worst)}" + f" ({aside})" * (worst > 2 * watching)
 
 
 class _Delays:
@@ -93,11 +93,9 @@ class _Delays:
     A delay is None where no motor depends on the value.
     """
 
-    def __init__(self, survey: Survey, durations: Durations, *, watching: bool) -> None:
-        self._survey, self._durations, self._watching = survey, durations, watching
-        self._polls = [
-            loop for loop in survey.shape.loops if loop.polls and loop not in durations.timed
-        ]
+    def __init__(self, survey: Survey, *, watching: bool) -> None:
+        self._survey, self._durations, self._watching = survey, survey.durations, watching
+        self._polls = survey.durations.open_ended
         self._after = cache(self._after_node)
 
     def to_pins(self, reads: list[Node]) -> float | None:

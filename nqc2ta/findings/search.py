@@ -1,58 +1,150 @@
 """Asking the model checker, within an effort that is counted in states and not in seconds."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
 
 import checker
 from checker.engine.budget import LimitReached
+from checker.model.expressions import Ref
 from checker.model.network import Process
-from checker.model.results import Result, Stats
+from checker.model.queries import Query
+from checker.model.results import Ending, ModelError, Stats, Trace
 from checker.options import Options
-from nqc2ta.extract import Extraction
+from checker.source import InputError, Span
+from nqc2ta.extract import Actor, Extraction, Role
+from nqc2ta.extract.conversion import RAW
+from nqc2ta.findings.narrowing import FEW, narrowed, widest_choice
+from nqc2ta.report.story import retell
 
-STATES_PER_SEARCH, STATES_IN_ALL = 250_000, 600_000
-PROCESSOR_SECONDS = 5.5  # only for a slow machine, or for states that are unusually dear
-TOO_MANY = "the program has too many runs for a quick check (--timeout 60 searches for a minute)"
+STATES_PER_SEARCH, STATES_IN_ALL = 250_000, 500_000
+PROCESSOR_SECONDS = 4.5  # only for a slow machine, or for states that are unusually dear
+NARROW_SHARE = 0.1
+SEEDS, TASK_MILLISECONDS = range(2), 15_000  # for random runs: the time of all tasks together
+TOO_MANY = "there are too many runs for a quick check; --timeout 60 searches for a minute"
+_INTERRUPTED = "the search was interrupted"
 
 
-class Effort:
-    """A timeout in the options takes the place of both limits."""
+class Answer(NamedTuple):
+    """Whether an alarm can ring: with a run of the `model` if so, and a `reason` if unknown."""
 
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    is_possible: bool | None
+    trace: Trace | None
+    model: Extraction
+    reason: str | None = None
+
+
+class WorldError(InputError):
+    """The world stops time, or goes wrong in some other way, at the end of the `story`."""
+
+    def __init__(self, failure: ModelError, model: Extraction) -> None:
+        super().__init__(*failure.diagnostics)
+        self.story = retell(failure.trace, model, "here the run goes wrong")
+
+
+class Searcher:
+    """A timeout in the options takes the place of the limits on states and processor time."""
+
+    def __init__(self, options: Options, telling_values: Sequence[int]) -> None:
+        self._options, self._telling_values = options, telling_values
+        self._is_quick = options.timeout is None
         self._visited = 0
-        self._started: float | None = None
         self._begun = time.monotonic()
+        self._first_search: float | None = None
+        self._is_interrupted = False
 
-    def check(
-        self, model: Extraction, share: float = 1.0, world: Sequence[Process] = ()
-    ) -> list[Result]:
+    def vet_world(self, model: Extraction) -> str | None:
+        """Raises `WorldError` if it can stop time. Gives a reason if that stays unknown."""
+        return self._check(model, model.queries, 1, model.world)[0].reason
+
+    def answers(self, model: Extraction, share: float) -> list[Answer]:
+        """One for each query. Only the full model can refute; a narrow one and a few random runs
+        find what lies too deep in it."""
+        answers = dict.fromkeys(model.queries, Answer(None, None, model, TOO_MANY))
+
+        def undecided() -> list[Query]:
+            return [query for query, answer in answers.items() if answer.is_possible is None]
+
+        narrow, width = model, widest_choice(model.network)
+        if width > FEW:
+            narrow = replace(model, network=narrowed(model.network, self._telling_values))
+            found = self._check(narrow, model.queries, share * NARROW_SHARE)
+            answers |= {q: each for q, each in zip(answers, found, strict=True) if each.is_possible}
+        if (queries := undecided()) and (width <= len(RAW) or not self._is_quick):
+            answers.update(zip(queries, self._check(model, queries, share), strict=True))
+        for seed in SEEDS if share == 1 else ():
+            if (queries := undecided()) and not self._is_interrupted and not self._is_late(1.2):
+                answers.update(self._stumbled_on(narrow, queries, seed))
+        return list(answers.values())
+
+    def _check(
+        self,
+        model: Extraction,
+        queries: Sequence[Query],
+        share: float,
+        world: Sequence[Process] = (),
+    ) -> list[Answer]:
+        reason = _INTERRUPTED if self._is_interrupted else TOO_MANY
+        try:
+            if not self._is_interrupted and not self._is_late():
+                results = checker.check(model.network, queries, self._limited(share), world)
+                self._is_interrupted = any(each.reason == _INTERRUPTED for each in results)
+                return [Answer(each.satisfied, each.trace, model, each.reason) for each in results]
+        except ModelError as failure:
+            _blame_the_world(failure, model)
+            reason = "a run reaches for a variable that the brick does not have"
+        return [Answer(None, None, model, reason)] * len(queries)
+
+    def _stumbled_on(
+        self, model: Extraction, queries: Sequence[Query], seed: int
+    ) -> Iterator[tuple[Query, Answer]]:
+        tags = (edge.tag for process in model.network.processes for edge in process.edges)
+        tasks = {tag.who for tag in tags if isinstance(tag, Role) and tag.actor is Actor.TASK}
+        try:
+            trace = checker.simulate(model.network, seed, Fraction(TASK_MILLISECONDS, len(tasks)))
+        except ModelError as failure:
+            _blame_the_world(failure, model)
+            trace = failure.trace
+        alarms = {query.condition: query for query in queries}
+        for count, step in enumerate(trace.steps, 1):
+            for change in step.changes:
+                if query := alarms.pop(Ref(change.variable), None):
+                    run = Trace(trace.steps[:count], step.until or step.time, Ending.REACHED)
+                    yield query, Answer(True, run, model)
+
+    def _is_late(self, grace: float = 1) -> bool:
+        """Compiling the engine, before the first search, does not count."""
+        spent = time.process_time() - (self._first_search or time.process_time())
+        return self._is_quick and spent > PROCESSOR_SECONDS * grace
+
+    def _limited(self, share: float) -> Options:
         """A search with a `share` below 1 keeps to that even with a timeout."""
         options, last = self._options, 0
-        is_open_ended = options.timeout is not None
         most = self._visited + STATES_PER_SEARCH * share
+        if self._is_quick:  # a small search is always granted
+            most = min(most, max(STATES_IN_ALL, self._visited + STATES_PER_SEARCH / 20))
 
         def spend(stats: Stats) -> None:
             nonlocal last
-            # Each rung of a check counts from 0.
             self._visited += stats.visited - (last if stats.visited >= last else 0)
-            last = stats.visited
-            # Compiling the engine, before the first call, is not the program's fault.
-            self._started = self._started or time.process_time()
-            is_slow = time.process_time() - self._started > PROCESSOR_SECONDS
-            if self._visited > most and (share < 1 or not is_open_ended):
-                raise LimitReached(TOO_MANY)
-            if (self._visited > STATES_IN_ALL or is_slow) and not is_open_ended:
+            last = stats.visited  # each search of a check counts from 0
+            self._first_search = self._first_search or time.process_time()
+            if self._is_late() or (self._visited > most and (share < 1 or self._is_quick)):
                 raise LimitReached(TOO_MANY)
             if options.on_progress:
                 options.on_progress(stats)
 
-        limited = replace(options, on_progress=spend, timeout=self._time_left())
-        return checker.check(model.network, model.queries, limited, world)
+        if options.timeout is None:  # one thread always finds the same run
+            return replace(options, on_progress=spend, workers=options.workers or 1)
+        left = max(options.timeout - (time.monotonic() - self._begun), 0)
+        return replace(options, on_progress=spend, timeout=round(left, 1))
 
-    def _time_left(self) -> float | None:
-        timeout = self._options.timeout
-        if timeout is None:
-            return None
-        return round(max(timeout - (time.monotonic() - self._begun), 0), 1)
+
+def _blame_the_world(failure: ModelError, model: Extraction) -> None:
+    """Unless it is the program that went wrong, with a wild index."""
+    where = failure.diagnostics[0].where
+    files = {each.span.source for process in model.world for each in process.locations}
+    if failure.trace.ending is Ending.STUCK or (isinstance(where, Span) and where.source in files):
+        raise WorldError(failure, model) from None

@@ -10,7 +10,7 @@ from functools import cached_property
 from checker.source import Span
 from nqc2ta.extract.arithmetic import ARITHMETIC
 from nqc2ta.extract.dataflow import Cell, Dataflow, Store
-from nqc2ta.extract.flow import Node, reachable
+from nqc2ta.extract.flow import Node, leading_to, reachable
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.program import Routine
 
@@ -28,7 +28,8 @@ COUNTING = (Opcode.DECREMENT_AND_JUMP, Opcode.CHECK_LOOP_COUNTER)
 
 @dataclass(frozen=True, eq=False)
 class Loop:
-    """A loop as the source has it, with the subs that it calls. The `latches` jump back."""
+    """A loop as the source has it, with the subs that it calls and without what leads only to a
+    `break`. The `latches` jump back."""
 
     span: Span
     nodes: frozenset[Node]
@@ -106,7 +107,7 @@ class Shape:
                 latches[node.span, places[node.target]].append(node)
         for (span, top), ends in latches.items():
             body = ordered[bisect_left(keys, top) : bisect_right(keys, places[ends[-1]])]
-            yield Loop(span, frozenset(body), tuple(ends))
+            yield Loop(span, frozenset(leading_to(ends, body)), tuple(ends))
 
     def _places(self, task: int) -> dict[Node, tuple[int, ...]]:
         """Where each node would stand if every call were followed by its sub's code."""

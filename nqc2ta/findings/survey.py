@@ -8,6 +8,7 @@ from nqc2ta.extract.dataflow import Cell, Dataflow
 from nqc2ta.extract.firmware import Firmware
 from nqc2ta.extract.flow import Node
 from nqc2ta.extract.ports import SENSOR_NAMES
+from nqc2ta.findings.durations import Durations
 from nqc2ta.findings.readings import Readings
 from nqc2ta.findings.shape import Shape
 from nqc2ta.findings.values import Values
@@ -24,6 +25,8 @@ class Survey:
         self.readings = Readings(data, firmware)
         self.values = Values(self.shape, self.readings, fresh=fresh)
         self.nodes = list(filter(self.values.reaches, self.flow.nodes))
+        self.successors = self.values.successors
+        self.durations = Durations(self.shape, self.values, firmware)
         self.has_world = bool(model.world)
         assigned = {variable.name for variable, _ in stores(model.world)}
         self.driven = [port for port, name in enumerate(SENSOR_NAMES) if name in assigned]
@@ -36,11 +39,6 @@ class Survey:
 
     def having(self, *opcodes: Opcode) -> list[Node]:
         return [node for node in self.nodes if node.opcode in opcodes]
-
-    def successors(self, node: Node) -> list[Node]:
-        """Those that may follow it in some run, handlers included."""
-        thens = node.successors + node.handlers
-        return [then for then in thens if (node, then) in self.values.steps]
 
     def cells(self, node: Node, operand: Operand) -> list[Cell]:
         return [Cell.of(slot, node.task) for slot in self.values.slots(node, operand)]

@@ -16,12 +16,14 @@ from nqc2ta.extract.terms import all_of, any_of, assign, no, op
 from nqc2ta.extract.timers import TIMER_SOURCES
 from nqc2ta.findings.catalogue import Code
 from nqc2ta.findings.survey import Survey
+from nqc2ta.findings.values import Values
 from nqc2ta.findings.watch import Suspicion, Watch
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
 from nqc2ta.report import Finding
 
+_MOST_FOLLOWED = 6
 Reads = dict[Node, list[tuple[Operand, Store]]]
 
 
@@ -33,10 +35,9 @@ class UnsetReads(Watch):
     def __init__(self, survey: Survey) -> None:
         super().__init__(survey)
         groups: dict[tuple[int | None, str] | Operand, Reads] = defaultdict(dict)
-        for node in survey.nodes:
-            for operand, store in self._unset_reads(node):
-                name = (store.task, survey.label(node, store)) if isinstance(store, Cell) else store
-                groups[name].setdefault(node, []).append((operand, store))
+        for node, operand, store in self._possible_reads():
+            name = (store.task, survey.label(node, store)) if isinstance(store, Cell) else store
+            groups[name].setdefault(node, []).append((operand, store))
         self._reads: dict[Suspicion, Reads] = {}
         for name, reads in groups.items():
             is_mode = isinstance(name, Operand) and name.source is From.SENSOR_MODE
@@ -48,6 +49,25 @@ class UnsetReads(Watch):
         self.suspicions = list(self._reads)
         self._is_set: dict[Store, Variable] = {}
         self._written: dict[Node, list[Store]] = defaultdict(list)
+
+    def _possible_reads(self) -> Iterator[tuple[Node, Operand, Store]]:
+        """A second look at the values settles the likes of `if (ready) x += 1;`."""
+        survey = self.survey
+        reads = [(node, *read) for node in survey.nodes for read in self._unset_reads(node)]
+        setters = {store: self._sure_writers(store) for _, _, store in reads}
+        followed = [store for store in setters if setters[store]][:_MOST_FOLLOWED]
+        milestones = [setters[store] for store in followed]
+        values = survey.values
+        if milestones:
+            values = Values(
+                survey.shape, survey.readings, fresh=survey.fresh, milestones=milestones
+            )
+        for node, operand, store in reads:
+            if store not in followed or values.may_precede(node, followed.index(store)):
+                yield node, operand, store
+
+    def _sure_writers(self, store: Store) -> set[Node]:
+        return {n for n in self.data.writers[store] if n.operands[0].source is not From.INDIRECT}
 
     def _unset_reads(self, node: Node) -> Iterator[tuple[Operand, Store]]:
         if node.opcode is Opcode.SET_USER_DISPLAY:  # it names what to show from then on

@@ -14,7 +14,8 @@ _GLUE = {Opcode.JUMP, Opcode.JUMP_FAR, Opcode.RETURN, Opcode.RELEASE, Opcode.END
 
 
 def unused_code(survey: Survey) -> Iterator[Finding]:
-    """A function is copied to each call, and its statement is dead only if every copy is."""
+    """A function is copied to each call, and its statement is dead only if every copy is. An
+    included file is there to be used in part."""
     program = survey.flow.program
     running = {id(survey.shape.routines[node]) for node in survey.nodes}
     for task in program.tasks.values():
@@ -23,7 +24,6 @@ def unused_code(survey: Survey) -> Iterator[Finding]:
             advice = f"write `start {task.name};` in a task that runs, or remove it"
             yield Code.TASK_NEVER_STARTED.at(task.span, message, is_fault=False, advice=advice)
     for sub in program.subroutines.values():
-        # A library is there to be used in part.
         if id(sub) not in running and sub.span.source == program.sources[0]:
             message = f"the sub '{sub.name}' is never called"
             yield Code.DEAD_CODE.at(sub.span, message, is_fault=False, advice="call or remove it")
@@ -33,12 +33,13 @@ def unused_code(survey: Survey) -> Iterator[Finding]:
 
 
 def _dead_stretches(survey: Survey, routine: Routine) -> Iterator[Finding]:
+    run = {id(node.instruction) for node in survey.nodes}
     live = {node.span for node in survey.nodes}
-    spans = (each.span for each in routine.instructions if each.opcode not in _GLUE)
-    for is_live, stretch in groupby(spans, live.__contains__):
-        own = [span for span in stretch if span.source == routine.span.source]
-        if own and not is_live:
-            first = min(own, key=lambda span: (span.line, span.column))
-            more = len(set(own)) - 1
-            what = f"this statement and {more} more" if more else "this statement"
+    for has_run, stretch in groupby(routine.instructions, lambda each: id(each) in run):
+        spans = dict.fromkeys(each.span for each in stretch if each.opcode not in _GLUE)
+        dead = [s for s in spans if s not in live and s.source == survey.flow.program.sources[0]]
+        if dead and not has_run:
+            own = [span for span in dead if routine.span.line <= span.line <= routine.span.end_line]
+            first = min(own or dead, key=lambda span: (span.line, span.column))
+            what = f"this statement and {len(dead) - 1} more" if dead[1:] else "this statement"
             yield Code.DEAD_CODE.at(first, f"{what} can never run", is_fault=False)

@@ -7,7 +7,7 @@ not to overflow. What is not found here happens in no run.
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ MANY_PASSES, SMALL_STEP = 1000, 32
 _REMAINDER = (Opcode.SET_VARIABLE, Opcode.DIVIDE, Opcode.MULTIPLY, Opcode.SUBTRACT, Opcode.MULTIPLY)
 _ONE = Numbers.exactly(1)
 
-Memory = tuple[Numbers, ...]  # by slot, followed by the task's loop counters
+Memory = tuple[Numbers, ...]  # by slot, followed by the task's loop counters and the milestones
 
 
 class Point(NamedTuple):
@@ -47,14 +47,26 @@ def step_size(node: Node) -> int | None:
 
 
 class Values:
-    """If the `readings` are those of a short run, no counter takes over `MANY_PASSES` steps."""
+    """If the `readings` are those of a short run, no counter takes over `MANY_PASSES` steps.
 
-    def __init__(self, shape: Shape, readings: Readings, *, fresh: bool) -> None:
+    Runs that have passed a node of one of the `milestones` are kept apart from those that have not.
+    """
+
+    def __init__(
+        self,
+        shape: Shape,
+        readings: Readings,
+        *,
+        fresh: bool,
+        milestones: Sequence[Collection[Node]] = (),
+    ) -> None:
         self._shape, self._readings, self._slots = shape, readings, shape.data.slots
         self.overflowing: set[Node] = set()
         self.graph: dict[Point, dict[Point, None]] = {}
         self._memories: dict[Node, dict[Point, Memory]] = {}
         self._initial = (ZERO if fresh else ANY,) * len(self._slots) + (ZERO,) * LOOP_COUNTERS
+        self._milestones = dict(enumerate(milestones, len(self._initial)))
+        self._initial += (ZERO,) * len(milestones)
         self._entries = {0: self._initial}
         self._stored = {task: [NONE] * len(self._initial) for task in shape.flow.tasks}
         self._foreign: dict[int, list[Numbers]] = {}
@@ -73,9 +85,17 @@ class Values:
     def reaches(self, node: Node) -> bool:
         return node in self._memories
 
+    def successors(self, node: Node) -> list[Node]:
+        """Those that may follow it in some run, handlers included."""
+        return [then for then in onward(node) if (node, then) in self.steps]
+
     def of(self, node: Node, operand: Operand) -> Numbers:
         memories = self._memories.get(node, {}).values()
         return union(self._read(node, operand, memory) for memory in memories)
+
+    def may_precede(self, node: Node, milestone: int) -> bool:
+        slot = list(self._milestones)[milestone]
+        return any(0 in memory[slot] for memory in self._memories.get(node, {}).values())
 
     def slots(self, node: Node, operand: Operand) -> list[int]:
         """Those that a variable or an indirect operand may stand for."""
@@ -110,7 +130,7 @@ class Values:
             nonlocal room
             known = self._memories.setdefault(node, {})
             counters = (slot for loop in self._shape.around[node] for slot in self._counters[loop])
-            point = Point(node, tuple(memory[slot].only for slot in counters))
+            point = Point(node, tuple(memory[slot].only for slot in (*counters, *self._milestones)))
             if point.counts and point not in known:
                 room -= 1
                 point = point if len(known) < MAX_PASSES and room > 0 else Point(node, None)
@@ -175,6 +195,8 @@ class Values:
         outcomes: list[tuple[Node | None, Memory | None]]
         if node.opcode in ARITHMETIC:
             memory = self._store(node, memory, stored)
+        for slot in (slot for slot, nodes in self._milestones.items() if node in nodes):
+            memory = (*memory[:slot], _ONE, *memory[slot + 1 :])
         counter = len(self._slots) + min(node.loop_depth, LOOP_COUNTERS - 1)
         match node.opcode:
             case Opcode.TEST:

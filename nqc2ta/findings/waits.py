@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from checker.model.expressions import Expr
-from checker.model.results import Result, Trace
+from checker.model.results import Trace
 from nqc2ta.extract.arithmetic import ARITHMETIC, IGNORES_OLD_VALUE
 from nqc2ta.extract.dataflow import Store, inputs
-from nqc2ta.extract.flow import Node
+from nqc2ta.extract.flow import Node, looping
 from nqc2ta.extract.instructions import SENSOR_SOURCES
 from nqc2ta.extract.terms import expr
 from nqc2ta.extract.timers import TIMER_SOURCES
 from nqc2ta.findings.catalogue import Code, listed
+from nqc2ta.findings.search import Answer
 from nqc2ta.findings.shape import Loop
 from nqc2ta.findings.survey import Survey
 from nqc2ta.findings.watch import Suspicion, Watch
@@ -41,7 +42,7 @@ class EndlessWaits(Watch):
         exits = loop.exits & self.survey.values.steps
         if exits and (names := self._frozen(loop)):
             reason = f"nothing changes {listed(names)} while it runs"
-        elif exits and loop.polls and self._depends_on_timing(loop):
+        elif exits and loop.polls and self._may_hang(loop):
             reason, is_certain = f"{reason}{' in this world' * self.survey.has_world}", False
         elif exits:
             return
@@ -74,18 +75,25 @@ class EndlessWaits(Watch):
         counts = any(test.opcode is Opcode.CHECK_LOOP_COUNTER for test in loop.tests)
         return [] if counts else sorted(names)
 
-    def _depends_on_timing(self, loop: Loop) -> bool:
+    def _may_hang(self, loop: Loop) -> bool:
         """A free input can end a wait whenever its values can, and so can a timer left alone."""
-        for node in loop.nodes:
-            for operand in inputs(node):
-                stores = [Operand(From.TIMER, operand.value)] * (operand.source in TIMER_SOURCES)
-                watched: list[Store] = [*stores, *self.survey.cells(node, operand)]
-                if any(self.survey.shape.rivals(loop.task, each) for each in watched):
+        for test, _ in loop.exits & self.survey.values.steps:
+            is_free = all(each.source is not From.VARIABLE for each in test.operands)
+            if is_free and not self._is_steered(loop, test) and not looping(loop.nodes - {test}):
+                return False
+        return any(self._is_steered(loop, node) for node in loop.nodes)
+
+    def _is_steered(self, loop: Loop, node: Node) -> bool:
+        """Whether another task or the world sets what the node reads, or the loop its timer."""
+        for operand in inputs(node):
+            stores: list[Store] = [*self.survey.cells(node, operand)]
+            if operand.source in TIMER_SOURCES:
+                stores.append(Operand(From.TIMER, operand.value))
+                if not loop.nodes.isdisjoint(self.data.writers[stores[0]]):
                     return True
-                if any(not loop.nodes.isdisjoint(self.data.writers[timer]) for timer in stores):
-                    return True
-                if operand.source in SENSOR_SOURCES and operand.value in self.survey.driven:
-                    return True
+            is_driven = operand.source in SENSOR_SOURCES and operand.value in self.survey.driven
+            if is_driven or any(self.survey.shape.rivals(loop.task, each) for each in stores):
+                return True
         return False
 
     def wrong_before(
@@ -96,13 +104,13 @@ class EndlessWaits(Watch):
         (waiting,) = (each for each, way in self._ways_out.items() if way is suspicion)
         return expr((node, then) in self._loops[waiting].exits)
 
-    def judge(self, results: dict[Suspicion, Result]) -> dict[Suspicion, Result]:
-        verdicts = {waiting: results[waiting] for waiting in self._loops if waiting in results}
+    def judge(self, answers: dict[Suspicion, Answer]) -> dict[Suspicion, Answer]:
+        verdicts = {waiting: answers[waiting] for waiting in self._loops}
         for waiting, way_out in self._ways_out.items():
-            if waiting in verdicts and results[way_out].satisfied is not False:
-                is_open = results[way_out].satisfied is None
-                outcome = None if is_open and verdicts[waiting].satisfied is not False else False
-                verdicts[waiting] = replace(results[way_out], satisfied=outcome, trace=None)
+            if answers[way_out].is_possible:
+                del verdicts[waiting]
+            elif answers[way_out].is_possible is None and verdicts[waiting].is_possible:
+                verdicts[waiting] = answers[way_out]
         return verdicts
 
     def _describe(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from checker.model.expressions import FALSE, TRUE, Expr, Variable
 from checker.model.queries import Form, Query
-from checker.model.results import Result, Trace
+from checker.model.results import Trace
 from checker.source import Span
 from nqc2ta.extract import Role
 from nqc2ta.extract.bands import EXACT
@@ -17,6 +17,7 @@ from nqc2ta.extract.flow import Node
 from nqc2ta.extract.monitor import Monitor
 from nqc2ta.extract.terms import assign, expr, op
 from nqc2ta.findings.catalogue import Code
+from nqc2ta.findings.search import Answer
 from nqc2ta.findings.survey import Survey
 from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
@@ -107,9 +108,9 @@ class Watch(Monitor):
         """Comes last, so that the conditions see the watch's variables as they were."""
         return NOTHING
 
-    def judge(self, results: dict[Suspicion, Result]) -> dict[Suspicion, Result]:
-        """A result that is satisfied confirms its suspicion."""
-        return results
+    def judge(self, answers: dict[Suspicion, Answer]) -> dict[Suspicion, Answer]:
+        """Those that decide whether their suspicion is reported."""
+        return answers
 
     def need_pointers(self, nodes: Collection[Node]) -> None:
         for node in nodes:
