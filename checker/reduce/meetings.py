@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from checker.model.build import negation
 from checker.model.expressions import TRUE, Const, Ref
 from checker.model.network import Channel, Edge, Network, Sync
 from checker.model.ranges import interval, may_hold
+from checker.reduce.effects import effects_of
 
 Port = tuple[Channel, tuple[int, ...]]
 
@@ -67,14 +69,16 @@ def _ports(sync: Sync) -> Iterator[Port]:
 
 
 def _seat(process: str, edges: list[Edge], weak: bool, port: Port | None) -> Seat:
-    return Seat(
-        process, tuple(edges), frozenset(e.source for e in edges if _is_sure(e)), weak, port
-    )
+    """It is ready where it has an edge without a guard, or two whose guards are opposites."""
+    guards = {(edge.source, edge.guard) for edge in edges if _serves_all_its_ports(edge)}
+    ready = (at for at, guard in guards if guard == TRUE or (at, negation(guard)) in guards)
+    return Seat(process, tuple(edges), frozenset(ready), weak, port)
 
 
-def _is_sure(edge: Edge) -> bool:
-    """Whether it is enabled on each of its ports, whatever the state."""
+def _serves_all_its_ports(edge: Edge) -> bool:
+    """Whether only its guard decides, and alike for each choice."""
     indices = edge.sync.indices if edge.sync else ()
     chosen = [index for index in indices if not isinstance(index, Const)]
     free = {Ref(select) for select in edge.selects}
-    return edge.guard == TRUE and len(free.intersection(chosen)) == len(chosen)
+    is_blind = effects_of(edge.guard).reads.isdisjoint(edge.selects)
+    return is_blind and len(free.intersection(chosen)) == len(chosen)

@@ -1,0 +1,110 @@
+"""Each reduction alone, and all together, give the answers of a search without any."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+import checker
+from checker import formats
+from checker.model.expressions import FALSE
+from checker.model.queries import Form
+from checker.model.reductions import Reduction
+from checker.model.results import ModelError
+from checker.options import Options
+from checker.source import Source
+from tests.checker.oracle.generate import random_case
+from tests.checker.oracle.replay import Replay
+from tests.checker.reduce.shapes import Counting, Crowd, Watched, seeds
+
+ALL = Options(timeout=60)
+PLAIN = replace(ALL, reduce=False)
+MEANT_FOR = {
+    Counting: (Reduction.SLICING, Reduction.DEAD_VARIABLES, Reduction.RANGES),
+    Crowd: (Reduction.SYMMETRY,),
+    Watched: (Reduction.OBSERVER_SLICING,),
+}
+QUICK = 12
+GOES_WRONG = "goes wrong"
+
+
+def answer(network, query, options):
+    try:
+        (result,) = checker.check(network, [query], options)
+    except ModelError as failure:
+        Replay(network, query, failure.trace).confirm_error()
+        return GOES_WRONG
+    assert result.satisfied is not None or result.triggered is False, result.reason
+    if result.trace and query.form in (Form.POSSIBLY, Form.INVARIANTLY):
+        Replay(network, query, result.trace).confirm(result)
+    elif result.trace:  # to confirm that it never ends takes a region graph, which is too large
+        assert Replay(network, query, result.trace).runs()
+    return result
+
+
+def assert_same(network, query, options, expected, goes_wrong):
+    found = answer(network, query, options)
+    if GOES_WRONG in (found, expected):
+        # A search that ends at a witness may or may not have met the error on its way.
+        other = found if expected == GOES_WRONG else expected
+        assert goes_wrong()
+        assert other == GOES_WRONG or other.trace, "an error was missed"
+        return
+    assert (found.satisfied, found.values) == (expected.satisfied, expected.values)
+    if query.form in (Form.WITHIN, Form.RESPONSE) and expected.satisfied:
+        assert found.best <= expected.best
+        assert found.worst == expected.worst if found.attained else found.worst >= expected.worst
+
+
+def compare(network, queries, choices):
+    everything = replace(queries[0], form=Form.POSSIBLY, condition=FALSE)
+    for query in queries:
+        expected = answer(network, query, PLAIN)
+        used = {removal.reduction for removal in checker.removals(network, [query])}
+        alone = [replace(ALL, reductions=frozenset([each])) for each in choices if each in used]
+        for options in (*alone, ALL):
+            assert_same(
+                network,
+                query,
+                options,
+                expected,
+                lambda: answer(network, everything, PLAIN) == GOES_WRONG,
+            )
+
+
+@pytest.mark.parametrize("seed", seeds(QUICK))
+@pytest.mark.parametrize("shape", MEANT_FOR)
+def test_shapes(shape, seed):
+    writer = shape(seed)
+    network, queries = writer.case()
+    print(writer.text)
+    compare(network, queries, Reduction)
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_networks_of_no_particular_shape(seed):
+    compare(*random_case(f"reduce {seed}"), Reduction)
+
+
+@pytest.mark.parametrize("shape", MEANT_FOR)
+def test_the_shapes_set_their_reductions_off(shape):
+    cases = (shape(seed).case() for seed in range(QUICK))
+    used = Counter(
+        kind for case in cases for kind in {r.reduction for r in checker.removals(*case)}
+    )
+    assert all(used[reduction] >= 3 for reduction in MEANT_FOR[shape]), used
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("shape", MEANT_FOR)
+def test_a_reduced_export_gives_the_proofs_again_and_nothing_else(shape, seed):
+    network, queries = shape(seed).case()
+    for query in queries:
+        small, asked = checker.reduced(network, [query])
+        text = formats.write_model(small, ".xta", asked)
+        copy = formats.parse_model(Source("copy", text), ".xta")
+        expected = answer(network, query, PLAIN)
+        if expected == GOES_WRONG or expected.trace:
+            continue
+        (found,) = checker.check(copy.network, formats.own_queries(copy), ALL)
+        assert found.satisfied == (None if expected.values else expected.satisfied)
