@@ -16,9 +16,10 @@ NAME = "nqc2ta"
 DESCRIPTION = """Check that a LEGO RCX program meets its deadlines, before you flash it.
 
 FILE is an NQC program, an .rcx image, or a timed-automata model (.xml, .xta, .ta, .tck).
-Several files, or a folder of programs, give one table.
+With no property, a program gets the built-in checks. Several files, or a folder of programs, give one table.
 
 \b
+  nqc2ta robot.nqc
   nqc2ta sort.nqc --check props.q
   nqc2ta bump.nqc --query 'SENSOR_1 == 1 --> !OUT_A.on within 50ms'
   nqc2ta bump.nqc --simulate --input SENSOR_1=0,1@500ms

@@ -1,6 +1,7 @@
-"""The job for one file: load, export, simulate, check."""
+"""The job for one file: load, export, simulate, and check or inspect."""
 
 from dataclasses import replace
+from functools import partial
 
 import checker
 from checker.model.results import ModelError
@@ -10,7 +11,7 @@ from nqc2ta.jobs.checking import check, with_memory_limit
 from nqc2ta.jobs.exports import exported, image_of
 from nqc2ta.jobs.output import write_files
 from nqc2ta.jobs.request import Request
-from nqc2ta.jobs.subject import Subject, load
+from nqc2ta.jobs.subject import ProgramSubject, Subject, inspects, load
 from nqc2ta.rcx.listing import listing
 from nqc2ta.report import Fault, Report, Simulation
 from nqc2ta.report.story import retell
@@ -19,9 +20,11 @@ from nqc2ta.report.story import retell
 def perform(request: Request, files: Files) -> Report:
     """`files` are those being remembered. Bad input raises `InputError`."""
     subject = load(request, files)
+    if isinstance(subject, ProgramSubject) and inspects(request):
+        return _inspect(subject)
     checks = bool(subject.properties) or request.explain or not request.action_arguments()
-    if checks or request.reduced_export:
-        require_properties(subject)
+    if (checks or request.reduced_export) and not subject.searched.queries:
+        raise nothing_to_check(subject)
     # Every input has been read before any file is written, and they are before a long search.
     report = Report(
         subject.setting,
@@ -33,9 +36,32 @@ def perform(request: Request, files: Files) -> Report:
     return _check(subject, report) if checks and not report.faults else report
 
 
-def require_properties(subject: Subject) -> None:
-    if not subject.searched.queries:
-        raise _nothing_to_check(subject)
+def _inspect(subject: ProgramSubject) -> Report:
+    from nqc2ta import findings
+
+    request, program = subject.request, subject.compilation.program
+    report = Report(subject.setting, subject.searched)
+    modeller, options = partial(subject.modeller, ()), with_memory_limit(request.options)
+    try:
+        inspection = findings.inspect(program, modeller, fresh=request.fresh, options=options)
+    except findings.WorldError as failure:
+        return replace(report, faults=(Fault(failure.diagnostics[0], failure.story),))
+    advice = f"next:    {_next_step(subject)}"
+    return replace(report, inspection=inspection, assumptions=inspection.assumptions, advice=advice)
+
+
+def _next_step(subject: Subject) -> str:
+    """A command that leads on to properties of the user's own."""
+    request = subject.request
+    beside = sorted(request.file.parent.glob("*.q"))
+    own = [path for path in beside if path.stem == request.file.stem or len(beside) == 1]
+    if own:
+        return request.command("--check", str(own[0]))
+    if subject.image is None:
+        return request.command("--query", "A[] not deadlock")
+    if subject.setting.world or request.no_world:
+        return request.command("--query", "E<> OUT_A.on")
+    return request.command("--init")
 
 
 def _simulate(subject: Subject, report: Report) -> Report:
@@ -61,22 +87,12 @@ def _check(subject: Subject, report: Report) -> Report:
         return _with_fault(report, failure, model)
 
 
-def _nothing_to_check(subject: Subject) -> InputError:
-    request = subject.request
+def nothing_to_check(subject: Subject) -> InputError:
     if subject.properties:
         hint = "a property looks like this: A[] count <= 10"
         return error(subject.properties[0].name, "there is no property here", hint)
-    ideas = [["--simulate"]]
-    if subject.image:
-        ideas += [["--query", "E<> OUT_A.on"]]
-        ideas += [["--query", "SENSOR_1 == 1 --> !OUT_A.on within 50ms"]]
-    else:
-        ideas += [["--query", "A[] not deadlock"]]
-    nearby = sorted(request.file.parent.glob("*.q"))[:3]
-    ideas += [["--check", str(path)] for path in nearby]
-    commands = "".join(f"\n{request.command(*idea)}" for idea in ideas)
     message = "the file is well formed, but no property was given to check"
-    return error(str(request.file), message, f"watch it run, or ask a question:{commands}")
+    return error(str(subject.request.file), message, f"for a start:\n{_next_step(subject)}")
 
 
 def _with_fault(report: Report, failure: ModelError, model: Extraction) -> Report:

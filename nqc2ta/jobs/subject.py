@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from checker import formats
@@ -87,7 +87,7 @@ class ProgramSubject(Subject):
 
     def __init__(self, request: Request, files: Files) -> None:
         super().__init__(request)
-        firmware = self._firmware = request.firmware or next(iter(FIRMWARES))
+        firmware = request.firmware or next(iter(FIRMWARES))
         if firmware not in FIRMWARES:
             hint = f"choose from {', '.join(FIRMWARES)}"
             raise error("--firmware", f"there is no firmware '{firmware}'", hint)
@@ -105,20 +105,17 @@ class ProgramSubject(Subject):
         elif not (world or request.no_world):
             world = next(filter(is_file, self.reserved), None)
         self.setting = Setting(request.file, firmware, world, compilation.remarks)
+        self.modeller = partial(extract, compilation, firmware, world, constants=request.constants)
 
     def unknowns(self, model: Extraction) -> Mapping[str, Variable]:
         return model.world_model.unknowns if model.world_model else {}
 
     def _model(self, *, reduce: bool) -> Extraction:
         request, macros = self.request, self.compilation.macros
-        model = extract(
-            self.compilation,
-            self._firmware,
-            self.setting.world,
+        model = self.modeller(
             (*self.properties, *self._assumptions),
             fresh=request.fresh,
             reduce=reduce,
-            constants=request.constants,
             unknowns=frozenset(request.unknowns),
         )
         in_world = model.world_model.constants if model.world_model else frozenset()
@@ -164,6 +161,12 @@ def load(request: Request, files: Files) -> Subject:
     """`files` are those being remembered."""
     refuse_other_kinds(request.file)
     return ModelSubject(request) if is_model(request.file) else ProgramSubject(request, files)
+
+
+def inspects(request: Request) -> bool:
+    """Whether a program is asked nothing, and so gets the built-in checks."""
+    asked = request.property_files or request.queries or request.unknowns or request.assumed
+    return not (asked or request.explain or request.action_arguments() or is_model(request.file))
 
 
 def is_model(path: Path) -> bool:

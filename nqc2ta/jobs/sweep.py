@@ -9,8 +9,8 @@ from itertools import product
 from checker.source import Files, InputError, error
 from nqc2ta.jobs.parallel import share_out
 from nqc2ta.jobs.request import Request
-from nqc2ta.jobs.single import require_properties
-from nqc2ta.jobs.subject import Subject, load
+from nqc2ta.jobs.single import nothing_to_check
+from nqc2ta.jobs.subject import Subject, inspects, load
 from nqc2ta.report import INTERRUPTED, Point, Report, Status, Sweep
 from nqc2ta.report.grid import Grid, Values
 
@@ -50,7 +50,8 @@ def _first_to_load(requests: list[Request], files: Files) -> Subject:
     for request in [*requests[::step], requests[-1]]:
         try:
             subject = load(request, files)
-            require_properties(subject)
+            if not subject.searched.queries and not inspects(request):
+                raise nothing_to_check(subject)
         except InputError as failure:
             failures.append(failure)
         else:

@@ -53,6 +53,11 @@ system Lamp;
     "pulse.q": "// Both hold.\nE<> OUT_A.on\nOUT_A.on --> !OUT_A.on within 200ms\n",
     "empty.q": "// Nothing yet.\n",
 }
+RACE = """\
+int n;
+task other() { int seen = n; n = seen + 1; }
+task main() { n = 0; start other; int seen = n; n = seen + 1; }
+"""
 
 
 @pytest.mark.parametrize(
@@ -81,7 +86,8 @@ def test_exit_status(nqc2ta, line, status):
     ("line", "message"),
     [
         ("missing.nqc", "cannot read"),
-        ("pulse.nqc", "no property was given"),
+        ("pulse.nqc --explain", "no property was given"),
+        ("pulse.nqc --set WIDTH=1", "no #define"),
         ("lamp.xta", "no property was given"),
         ("pulse.q", "a file of properties"),
         ("pulse.nqc --check empty.q", "no property here"),
@@ -134,10 +140,21 @@ def test_an_error_points_at_its_place(nqc2ta):
     ]
 
 
-def test_the_commands_suggested_without_a_property_work(nqc2ta):
-    suggested = re.findall(r"^ +nqc2ta (.*)", nqc2ta("pulse.nqc").err, re.MULTILINE)
-    assert "pulse.nqc --check pulse.q" in suggested
-    assert all(nqc2ta(line).status in (0, 1) for line in suggested if "empty.q" not in line)
+@pytest.mark.parametrize("file", ["pulse.nqc", "count.nqc", "follow.nqc", "lamp.xta"])
+def test_with_no_property_a_next_command_is_suggested_and_works(nqc2ta, file):
+    outcome = nqc2ta(file)
+    (suggested,) = re.findall(r"^(?:next:)? +nqc2ta (.*)", outcome.out + outcome.err, re.MULTILINE)
+    assert nqc2ta(suggested).status in (0, 1)
+
+
+def test_a_program_alone_gets_the_built_in_checks(nqc2ta):
+    Path("race.nqc").write_text(RACE)
+    text, document = nqc2ta("race.nqc"), nqc2ta("race.nqc --json")
+    assert (text.status, document.status, nqc2ta("pulse.nqc").status) == (1, 1, 0)
+    assert re.search(r"^race.nqc:\d+:\d+: fault\[lost-update\]: ", text.out, re.MULTILINE)
+    (finding,) = (each for each in document.json["findings"] if each["code"] == "lost-update")
+    assert (finding["file"], finding["severity"]) == ("race.nqc", "fault")
+    assert {"main", "other"} <= {row["who"] for row in finding["trace"]}
 
 
 def test_control_characters_never_reach_the_terminal(nqc2ta):

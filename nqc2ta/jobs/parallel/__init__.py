@@ -8,7 +8,7 @@ from checker import extras
 from checker.source import Files
 from nqc2ta.jobs.parallel.task import Task
 from nqc2ta.jobs.request import Request
-from nqc2ta.jobs.subject import is_model
+from nqc2ta.jobs.subject import inspects
 from nqc2ta.report import Report
 
 TIMEOUT_SECONDS = 60.0  # for each check by default, so that a slow one cannot starve the rest
@@ -38,10 +38,9 @@ def share_out(
 
 def _portable(request: Request) -> Request:
     """The built-in checks limit their own effort, so they get no default timeout."""
-    inspects = not (request.property_files or request.queries or is_model(request.file))
     options = replace(
         request.options,
-        timeout=request.options.timeout or (None if inspects else TIMEOUT_SECONDS),
+        timeout=request.options.timeout or (None if inspects(request) else TIMEOUT_SECONDS),
         workers=request.options.workers or 1,
         on_progress=None,
         on_compile=None,
