@@ -16,7 +16,8 @@ NAME = "nqc2ta"
 DESCRIPTION = """Check that a LEGO RCX program meets its deadlines, before you flash it.
 
 FILE is an NQC program, an .rcx image, or a timed-automata model (.xml, .xta, .ta, .tck).
-With no property, a program gets the built-in checks. Several files, or a folder of programs, give one table.
+With no property, a program gets the built-in checks. Several files, or a folder of programs,
+give one table.
 
 \b
   nqc2ta robot.nqc

@@ -4,8 +4,9 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from nqc2ta.report import Report, Status, Submission, Verdict
+from nqc2ta.report import Report, Setting, Status, Submission, Verdict
 from nqc2ta.report.explain import decimal
 from nqc2ta.report.findings_text import headline
 from nqc2ta.report.lines import COLOURS, Line, columns, counted, labelled, printable, status_word
@@ -16,9 +17,9 @@ _CELLS = {True: "yes", False: "NO", None: "?"}
 def class_lines(submissions: Sequence[Submission]) -> Iterator[Line]:
     reports = [each.report for each in submissions]
     queries = queries_of(reports)
-    circumstances = {report.setting.circumstances for report in reports if report.setting}
-    alike = len(circumstances) == 1
-    yield Line(f"{counted(len(reports), 'file')} {circumstances.pop() if alike else ''}")
+    settings = [report.setting for report in reports if report.setting]
+    alike = len({setting.world for setting in settings}) == 1
+    yield Line(f"{counted(len(reports), 'file')} {_circumstances(settings, alike)}")
     yield Line()
     yield from (Line(f"  [{number}] {query}") for number, query in enumerate(queries, start=1))
     yield from [Line()] * bool(queries)
@@ -38,10 +39,23 @@ def class_lines(submissions: Sequence[Submission]) -> Iterator[Line]:
     yield from [*diagnostics, Line()] * bool(diagnostics)
     counts = sorted(Counter(report.status for report in reports).items())
     yield Line(", ".join(f"{count} {status.words}" for status, count in counts))
-    yield from labelled("assumed:", dict.fromkeys(a for each in reports for a in each.assumptions))
+    yield from labelled("assumed:", _assumptions(reports))
     repeats = (v.repeat for each in reports for v in each.verdicts if v.result.satisfied is False)
     if repeat := next(repeats, None):
         yield Line(f"a file alone shows why it fails:  {repeat}")
+
+
+def _circumstances(settings: Sequence[Setting], alike: bool) -> str:
+    for setting in settings:
+        if setting.firmware:
+            return setting.circumstances if alike else f"on firmware {setting.firmware}"
+    return ""
+
+
+def _assumptions(reports: Sequence[Report]) -> Iterator[str]:
+    stated = [report.assumptions for report in reports if report.assumptions]
+    for text, count in Counter(chain(*stated)).most_common():
+        yield text if count == len(stated) else f"{text} (for {count} of them)"
 
 
 def as_csv(report: Report) -> str:
