@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from checker.formats import Host, Meaning, Model, Names, read_model
-from checker.model.expressions import Assign, Ref, Storage, Unary, Variable
+from checker.model.expressions import FALSE, Assign, Ref, Storage, Unary, Variable
 from checker.model.network import Edge, Network, Process
 from checker.model.walk import Node, substitute, walk
 from checker.source import error
@@ -30,6 +30,13 @@ class World(Model):
     may_stop_time: tuple[Process, ...] = ()
     signals: Mapping[Variable, Signal] = field(default_factory=dict)
     levels: Mapping[str, Levels] = field(default_factory=dict)
+
+    def observations(self) -> Iterator[Node]:
+        """Its `formulas`, but that a part which picks a sensor's level does not look at it."""
+        for process in self.network.processes:
+            levels = self.levels.get(process.name)
+            for formula in formulas(Network((process,))):
+                yield substitute(formula, {Ref(levels.sensor): FALSE}) if levels else formula
 
     def narrowed(self, bands: Mapping[Variable, Bands]) -> "World":
         """Parts then give a sensor only one value from each of the bands that are told apart."""
