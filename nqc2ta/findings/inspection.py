@@ -51,8 +51,8 @@ WATCHES = (
     MotorConflicts,
     Divisions,
     Indices,
-    EndlessWaits,
     MissedInputs,
+    EndlessWaits,
     Overflows,
     Counters,
 )
@@ -154,7 +154,7 @@ class _Inspector:
         fresh = survey.fresh or watch.wants_fresh or is_forced
         model = self._model(monitor=watch, fresh=fresh, reduce=self._reduce)
         self._assumptions += watch.assumptions
-        answers = self._searcher.answers(model, watch.share)
+        answers = self._searcher.answers(model, watch.share, likely=watch.likely)
         return dict(zip(watch.suspicions, answers, strict=True))
 
 

@@ -45,8 +45,10 @@ def is_counted(survey: Survey, port: int, reads: list[Node]) -> bool:
 
 
 class _Pulses(NamedTuple):
-    """`shows`: a read would see a pulse now. `reacting`: the last read saw one."""
+    """`shows`: a read would see a pulse now. `reacting`: the last read saw one. `current`: the
+    start or end of a pulse has been noted, which takes no time but is a step of its own."""
 
+    current: Expr
     shows: Expr
     latest: Variable
     lost: Variable
@@ -98,14 +100,20 @@ class MissedInputs(Watch):
         )
         latest, lost = plan.variable("pulse", range(JUST_OVER + 1)), plan.variable("pulse_lost")
         shows = op(by_band(sample, starts, bands), "!=", rest)
-        self._pulses[port] = _Pulses(shows, latest, lost, plan.variable("reacting"))
+        is_on, lasts = op(band, "!=", rest), plan.variable("pulse_lasts")
+        current = op(lasts, "==", is_on)
+        self._pulses[port] = _Pulses(current, shows, latest, lost, plan.variable("reacting"))
         automaton = plan.automaton(f"Pulses_{name}", "input")
-        before_run, quiet, active = map(automaton.location, ("before_run", "quiet", "active"))
-        automaton.edge(before_run, quiet, receive(plan.run) + do(assign(rest, band)))
+        before_run, running = automaton.location("before_run"), automaton.location("running")
+        automaton.edge(before_run, running, receive(plan.run) + do(assign(rest, band)))
+        note = given(no(current)) + plan.at_once + do(assign(lasts, is_on))
         begin = do(assign(lost, op(lost, "|", op(latest, "==", JUST_OVER))), assign(latest, UNSEEN))
-        automaton.edge(quiet, active, given(op(band, "!=", rest)) + plan.at_once + begin)
+        automaton.edge(running, running, given(is_on) + note + begin)
         end = do(assign(latest, choose(latest, JUST_OVER, SEEN)))
-        automaton.edge(active, quiet, given(op(band, "==", rest)) + plan.at_once + end)
+        automaton.edge(running, running, given(lasts) + note + end)
+
+    def guard(self, node: Node) -> Effect:
+        return given(*(each.current for p, each in self._pulses.items() if node in self._reads[p]))
 
     def wrong_before(
         self, suspicion: Suspicion, node: Node, then: Node | None, values: Sequence[Expr]
@@ -113,13 +121,13 @@ class MissedInputs(Watch):
         port, while_reacting = self._cases[suspicion]
         if port not in self._pulses:
             return FALSE
-        shows, latest, lost, reacting = self._pulses[port]
+        _, shows, latest, lost, reacting = self._pulses[port]
         missed = any_of(lost, all_of(op(latest, "==", JUST_OVER), no(shows)))
         return all_of(missed, expr(reacting) if while_reacting else no(reacting))
 
     def record(self, node: Node, then: Node | None) -> Effect:
         effect = NOTHING
-        for port, (shows, latest, lost, reacting) in self._pulses.items():
+        for port, (_, shows, latest, lost, reacting) in self._pulses.items():
             if node in self._reads[port]:
                 still_coming = all_of(op(latest, "==", UNSEEN), no(shows))
                 update = assign(latest, choose(still_coming, UNSEEN, SEEN))

@@ -1,9 +1,10 @@
 """Asking the model checker, within an effort that is counted in states and not in seconds."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import checker
@@ -19,10 +20,10 @@ from nqc2ta.extract.conversion import RAW
 from nqc2ta.findings.narrowing import FEW, narrowed, widest_choice
 from nqc2ta.report.story import retell
 
-STATES_PER_SEARCH, STATES_IN_ALL = 250_000, 500_000
+WORK_PER_SEARCH, WORK_IN_ALL = 400_000, 700_000
 PROCESSOR_SECONDS = 4.5  # only for a slow machine, or for states that are unusually dear
 NARROW_SHARE = 0.1
-SEEDS, TASK_MILLISECONDS = range(2), 15_000  # for random runs: the time of all tasks together
+SEEDS, TASK_MILLISECONDS = range(4), 30_000  # for random runs: the time of all tasks together
 TOO_MANY = "there are too many runs for a quick check; --timeout 60 searches for a minute"
 _INTERRUPTED = "the search was interrupted"
 
@@ -50,7 +51,7 @@ class Searcher:
     def __init__(self, options: Options, telling_values: Sequence[int]) -> None:
         self._options, self._telling_values = options, telling_values
         self._is_quick = options.timeout is None
-        self._visited = 0
+        self._work = 0
         self._begun = time.monotonic()
         self._first_search: float | None = None
         self._is_interrupted = False
@@ -59,24 +60,27 @@ class Searcher:
         """Raises `WorldError` if it can stop time. Gives a reason if that stays unknown."""
         return self._check(model, model.queries, 1, model.world)[0].reason
 
-    def answers(self, model: Extraction, share: float) -> list[Answer]:
+    def answers(self, model: Extraction, share: float, *, likely: bool) -> list[Answer]:
         """One for each query. Only the full model can refute; a narrow one and a few random runs
-        find what lies too deep in it."""
+        find what lies too deep in it. The latter come first if the alarms are `likely` to ring."""
         answers = dict.fromkeys(model.queries, Answer(None, None, model, TOO_MANY))
+        width = widest_choice(model.network)
+        network = narrowed(model.network, self._telling_values) if width > FEW else model.network
+        narrow = replace(model, network=network)
 
-        def undecided() -> list[Query]:
-            return [query for query, answer in answers.items() if answer.is_possible is None]
+        def search(queries: list[Query]) -> Iterable[tuple[Query, Answer]]:
+            return zip(queries, self._check(model, queries, share), strict=True)
 
-        narrow, width = model, widest_choice(model.network)
-        if width > FEW:
-            narrow = replace(model, network=narrowed(model.network, self._telling_values))
-            found = self._check(narrow, model.queries, share * NARROW_SHARE)
-            answers |= {q: each for q, each in zip(answers, found, strict=True) if each.is_possible}
-        if (queries := undecided()) and (width <= len(RAW) or not self._is_quick):
-            answers.update(zip(queries, self._check(model, queries, share), strict=True))
-        for seed in SEEDS if share == 1 else ():
-            if (queries := undecided()) and not self._is_interrupted and not self._is_late(1.2):
-                answers.update(self._stumbled_on(narrow, queries, seed))
+        def probe(queries: list[Query]) -> Iterable[tuple[Query, Answer]]:
+            found = zip(queries, self._check(narrow, queries, share * NARROW_SHARE), strict=True)
+            return ((query, answer) for query, answer in found if answer.is_possible)
+
+        searches = [probe] * (width > FEW) + [search] * (width <= len(RAW) or not self._is_quick)
+        runs = [partial(self._stumbled_on, narrow, seed) for seed in SEEDS if share == 1]
+        for attempt in (*runs, *searches) if likely else (*searches, *runs):
+            undecided = [query for query, answer in answers.items() if answer.is_possible is None]
+            if undecided and not self._is_interrupted:
+                answers.update(attempt(undecided))
         return list(answers.values())
 
     def _check(
@@ -98,12 +102,17 @@ class Searcher:
         return [Answer(None, None, model, reason)] * len(queries)
 
     def _stumbled_on(
-        self, model: Extraction, queries: Sequence[Query], seed: int
+        self, model: Extraction, seed: int, queries: Sequence[Query]
     ) -> Iterator[tuple[Query, Answer]]:
+        if self._is_late(grace=1.2):
+            return
         tags = (edge.tag for process in model.network.processes for edge in process.edges)
         tasks = {tag.who for tag in tags if isinstance(tag, Role) and tag.actor is Actor.TASK}
         try:
             trace = checker.simulate(model.network, seed, Fraction(TASK_MILLISECONDS, len(tasks)))
+        except KeyboardInterrupt:
+            self._is_interrupted = True
+            return
         except ModelError as failure:
             _blame_the_world(failure, model)
             trace = failure.trace
@@ -122,16 +131,17 @@ class Searcher:
     def _limited(self, share: float) -> Options:
         """A search with a `share` below 1 keeps to that even with a timeout."""
         options, last = self._options, 0
-        most = self._visited + STATES_PER_SEARCH * share
+        most = self._work + WORK_PER_SEARCH * share
         if self._is_quick:  # a small search is always granted
-            most = min(most, max(STATES_IN_ALL, self._visited + STATES_PER_SEARCH / 20))
+            most = min(most, max(WORK_IN_ALL, self._work + WORK_PER_SEARCH / 20))
 
         def spend(stats: Stats) -> None:
             nonlocal last
-            self._visited += stats.visited - (last if stats.visited >= last else 0)
-            last = stats.visited  # each search of a check counts from 0
+            work = stats.visited + 3 * stats.discrete  # roughly in proportion to the time
+            self._work += work - (last if work >= last else 0)
+            last = work  # each search of a check counts from 0
             self._first_search = self._first_search or time.process_time()
-            if self._is_late() or (self._visited > most and (share < 1 or self._is_quick)):
+            if self._is_late() or (self._work > most and (share < 1 or self._is_quick)):
                 raise LimitReached(TOO_MANY)
             if options.on_progress:
                 options.on_progress(stats)

@@ -26,6 +26,8 @@ from nqc2ta.report import Finding
 class EndlessWaits(Watch):
     """A task can come to wait in the loop, and either its values or a search show no way out."""
 
+    likely = True
+
     def __init__(self, survey: Survey) -> None:
         super().__init__(survey)
         self._loops: dict[Suspicion, Loop] = {}

@@ -44,11 +44,13 @@ class Suspicion:
 class Watch(Monitor):
     """Has an alarm for each suspicion, which rings just after a site has gone wrong.
 
-    One that `wants_fresh` is searched with all leftovers 0. Its `share` is that of the effort.
+    One that `wants_fresh` is searched with all leftovers 0. Its `share` is that of the effort,
+    and `likely` says that most runs ring its alarms.
     """
 
     wants_fresh = False
     share = 1.0
+    likely = False
     brick: Brick
 
     def __init__(self, survey: Survey) -> None:
