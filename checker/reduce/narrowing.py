@@ -18,12 +18,12 @@ from checker.reduce.effects import effects_of
 from checker.reduce.values import analyse_values
 from checker.source import Span
 
-_PLAIN_INT = -(2**15), 2**15 - 1
+_WIDE = 2**15 - 1  # the range of a plain `int`
 
 
 def narrow_ranges(network: Network) -> tuple[Network, list[Removal]]:
     """Only a variable in a clock bound saves states, and only if it was given no range."""
-    plain = {v for v in network.variables if (v.low, v.high) == _PLAIN_INT}
+    plain = {v for v in network.variables if v.low <= -_WIDE and v.high >= _WIDE}
     bounds = _bounds(network) if plain else ()
     spans = {v: span for bound, span in bounds for v in plain & effects_of(bound).all_reads}
     if not spans:

@@ -30,8 +30,8 @@ from checker.model.ranges import initial_range, interval
 from checker.model.reductions import Reduction, Removal
 from checker.model.walk import process_parts
 from checker.reduce.criterion import Criterion
-from checker.reduce.effects import Name, Names, effects
-from checker.reduce.influence import inputs, relevant
+from checker.reduce.effects import Names, effects
+from checker.reduce.influence import Need, inputs, relevant
 from checker.reduce.interpreter import can_skip
 from checker.reduce.sojourns import Phase, phases
 from checker.reduce.values import analyse_values
@@ -61,15 +61,15 @@ def _awake(
     observer: Process | None,
     by_place: Mapping[int, Phase],
     always: set[str],
-) -> dict[int, set[Name]]:
+) -> dict[int, set[Need]]:
     """Where every goal is surely met the search is over, and switching off would be wasted."""
     own = {observer.name} if observer else set()
-    roots: dict[int, set[Name]] = {}
+    roots: dict[int, set[Need]] = {}
     final = []
     for place in by_place:
         at = At(observer.name, place) if observer else None
         asked = [(test, *more) for test, more in criterion.goals if _may_be(test, True, at)]
-        names = {*always, *effects(itertools.chain(criterion.watched, *asked)).all_reads}
+        names: set[Need] = {*always, *effects(itertools.chain(criterion.watched, *asked)).all_reads}
         roots[place] = names | own if names else names
         if not any(more or _may_be(test, False, at) for test, more in criterion.goals):
             final.append(place)
@@ -125,7 +125,7 @@ class _Switchboard:
         network: Network,
         observer: Process | None,
         by_place: Mapping[int, Phase],
-        awake: Mapping[int, set[Name]],
+        awake: Mapping[int, set[Need]],
     ) -> None:
         self._network, self._observer, self._awake = network, observer, awake
         self._first = observer.initial if observer else 0
