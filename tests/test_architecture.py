@@ -7,6 +7,8 @@ import tomllib
 from itertools import chain
 from pathlib import Path
 
+from checker.extras import LIBRARIES
+
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("nqc2ta", "checker", "firmware_models")
 MODULES = {
@@ -87,3 +89,4 @@ def test_all_collects_the_extras():
     extras = project["optional-dependencies"]
     collected = {name for line in extras["all"] for name in re.findall(r"\w+", line)[1:]}
     assert collected == set(extras) - {"all", "dev"}
+    assert {name: re.match(r"[\w-]+", extras[name][0])[0] for name in collected} == LIBRARIES
