@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 import checker
-from checker.engine.budget import Budget
+from checker.engine.budget import Budget, LimitReached
 from checker.model.results import Result, Stats
 from checker.options import Options
 from checker.parametric.instances import Question
@@ -18,9 +18,9 @@ _NODE_BYTES = 4000
 class Allowance:
     def __init__(self, options: Options) -> None:
         self.seconds = max(round(options.timeout or DEFAULT_SECONDS, 1), 0.1)
-        self.options = replace(options, timeout=self.seconds)
+        self.options = options
         self.searches: list[Search] = []
-        self._began, self._budget = time.monotonic(), Budget(self.options)
+        self._began, self._budget = time.monotonic(), Budget(replace(options, timeout=None))
         self._of_engine = Stats()
 
     @property
@@ -34,8 +34,18 @@ class Allowance:
 
     def spend(self) -> None:
         """Raises `LimitReached` when nothing is left."""
+        if self.elapsed > self.seconds:
+            raise LimitReached(f"the time limit of {self.seconds:g} s was reached")
         stored = sum(search.stats.stored for search in self.searches)
         self._budget.spend(self.stats, stored * _NODE_BYTES)
+
+    def warm_up(self) -> None:
+        """The time that the engine takes to compile, on its first run ever, does not count."""
+        from checker.engine.warm_up import warm_up
+
+        began = time.monotonic()
+        warm_up(self.options.on_compile)
+        self._began += time.monotonic() - began
 
     def check(self, question: Question, most_seconds: float = math.inf) -> Result:
         """Asks the engine."""

@@ -147,6 +147,7 @@ class Boxes:
 
     def _ask(self, question: Question) -> bool | None:
         """A check that takes far longer than the others is given up: its neighbours may tell."""
+        self._allowance.warm_up()
         began = self._allowance.elapsed
         patience = _PATIENCE * self._slowest + 2 if self._slowest else self._first_patience
         try:

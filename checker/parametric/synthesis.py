@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from checker.engine.budget import LimitReached
 from checker.model.build import negation
 from checker.model.expressions import Variable
 from checker.model.network import Network, Process
@@ -66,7 +67,10 @@ def synthesise(
         known = Reach(obstacle="the search was interrupted", interrupted=True)
         known = known if interrupted else _decide(question, values, allowance)
         interrupted = known.interrupted
-        answers.append(_answer(question, values, known, allowance))
+        try:
+            answers.append(_answer(question, values, known, allowance))
+        except LimitReached as limit:
+            answers.append(Synthesis(Result(query, None, allowance.stats, reason=str(limit))))
     return answers
 
 

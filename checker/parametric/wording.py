@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from checker.parametric import terms
+from checker.parametric.constraints import Constraint
 from checker.parametric.formulas import (
     Formula,
     Junction,
@@ -17,33 +18,45 @@ from checker.parametric.terms import Point, Quotient, Term, Unknown
 
 Names = Mapping[Term, str]
 Cube = list[Term]
-_FEW_CUBES = 12
+_FEW_CUBES = 8
+_FEW_ATOMS = 24
 
 
 def describe(space: Space, region: Formula, given: Formula, names: Names, whole: bool) -> str:
     """True of the points of `given` that are in the region. Unless the `whole` of it is wanted, a
     ragged region is cut down to what a few alternatives can say."""
     region = all_of((given, region))
+    if not whole and len(set(atoms(region))) > _FEW_ATOMS:
+        region = _part_of(space, region)
     if space.is_empty(region):
         return "False"
     common = _needed(space, _common_atoms(space, region), given, region, hull=True)
-    given = all_of((given, *common))
-    inside = _cubes(space, region, given, _FEW_CUBES + 1)
-    outside = _cubes(space, opposite(region), given, _FEW_CUBES + 1)
-    if min(len(inside), len(outside)) > _FEW_CUBES and whole:
-        inside = _cubes(space, region, given, None)
-    factors = [[text] for text in conjuncts(common, names)]
-    exclusions = [conjuncts(cube, names, negated=True) for cube in outside]
-    options = [" and ".join(conjuncts(cube, names)) for cube in inside]
-    if len(outside) <= _FEW_CUBES and (
-        len(inside) > _FEW_CUBES or sum(map(len, exclusions)) <= sum(map(len, inside))
-    ):
-        factors += exclusions
+    hull = all_of((given, *common))
+    outside = _cubes(space, opposite(region), hull, _FEW_CUBES + 1)
+    inside = _cubes(space, region, hull, None if len(outside) > _FEW_CUBES else _FEW_CUBES + 1)
+    lengths = [sum(len(conjuncts(cube, names)) for cube in cubes) for cubes in (outside, inside)]
+    if len(outside) <= _FEW_CUBES and (len(inside) > _FEW_CUBES or lengths[0] <= lengths[1]):
+        rest = without(given, *map(all_of, outside))
+        factors = [conjuncts(cube, names, negated=True) for cube in outside]
     else:
-        factors.append([f"({o})" if " and " in o and len(options) > 1 else o for o in options])
+        rest = all_of((given, any_of(map(all_of, inside))))
+        options = [" and ".join(conjuncts(cube, names)) for cube in inside]
+        factors = [[f"({o})" if " and " in o and len(options) > 1 else o for o in options]]
+    factors[:0] = ([text] for text in conjuncts(_needed(space, common, rest, region), names))
     bracket = "({})" if len(factors) > 1 else "{}"
     texts = (bracket.format(" or ".join(f)) if len(f) > 1 else f[0] for f in factors)
     return " and ".join(texts) or "True"
+
+
+def _part_of(space: Space, region: Formula) -> Formula:
+    pieces: list[Formula] = []
+    while (
+        len(pieces) < _FEW_CUBES and (point := space.example(without(region, *pieces))) is not None
+    ):
+        piece = Constraint.free(space).narrowed(_reasons(region, point) or ())
+        assert piece
+        pieces.append(piece.formula)
+    return any_of(pieces)
 
 
 def _common_atoms(space: Space, region: Formula) -> Cube:
@@ -54,7 +67,7 @@ def _common_atoms(space: Space, region: Formula) -> Cube:
     return common
 
 
-def _needed(space: Space, cube: Cube, given: Formula, region: Formula, hull: bool) -> Cube:
+def _needed(space: Space, cube: Cube, given: Formula, region: Formula, hull: bool = False) -> Cube:
     """Drops atoms, the most complicated first, while the cube stays inside the region or, for a
     `hull`, the same."""
     kept = sorted(set(cube), key=_complexity)
@@ -87,7 +100,7 @@ def _cubes(space: Space, region: Formula, given: Formula, most: int | None) -> l
 
 def _grown(space: Space, cube: Cube, given: Formula, region: Formula) -> Cube:
     """A region found piece by piece has bounds inside it: each is moved to the outermost."""
-    cube = _needed(space, cube, given, region, hull=False)
+    cube = _needed(space, cube, given, region)
     known = {terms.reduced(each) for atom in atoms(region) for each in (atom, -atom - 1)}
     for n, atom in enumerate(cube):
         wider = sorted(each for each in known if terms.is_constant(each - atom) and each > atom)
@@ -95,7 +108,7 @@ def _grown(space: Space, cube: Cube, given: Formula, region: Formula) -> Cube:
             if not space.includes(region, all_of((given, *cube[:n], candidate, *cube[n + 1 :]))):
                 break
             cube[n] = candidate
-    return _needed(space, cube, given, region, hull=False)
+    return _needed(space, cube, given, region)
 
 
 def _reasons(formula: Formula, point: Point) -> Cube | None:
