@@ -10,6 +10,7 @@ from checker.engine.kernels import machine as op
 from checker.engine.kernels.layout import INSTRUCTION
 from checker.engine.kernels.struct import Array
 from checker.engine.memory import Memory
+from checker.engine.quickening import REFUSAL, quickened
 from checker.model import expressions as ex
 from checker.model.build import OPPOSITE
 from checker.model.expressions import Block, Const, Expr, Ref, Storage
@@ -34,7 +35,6 @@ _ARITHMETIC = {
 }
 _JUMPS = {"<": op.IF_LESS, "<=": op.IF_AT_MOST, "==": op.IF_EQUAL, "!=": op.IF_UNEQUAL}
 _MIRRORED = {">": "<", ">=": "<="}
-_REFUSE = 0  # the label of the program NEVER
 
 Address = tuple[int, int]  # a cell, and the cell that holds how far after it to look
 
@@ -118,6 +118,9 @@ class Assembler:
             self._span, self._used = span, 0
             body()
             self._emit(op.ACCEPT)
+            at = start
+            while quick := quickened(*self._code[at], self.memory):
+                self._code[at], at = quick, at + 1
         return start
 
     def _emit(self, opcode: int, a: int = 0, b: int = 0, c: int = 0) -> None:
@@ -213,7 +216,7 @@ class Assembler:
                 self._require(timed)
                 self._place(end)
             case _:
-                self._jump(condition, False, _REFUSE)
+                self._jump(condition, False, REFUSAL)
 
     def _jump(self, condition: Expr, truth: bool, label: int) -> None:
         """Jumps if the condition has this truth."""

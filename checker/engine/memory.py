@@ -60,6 +60,13 @@ class Memory:
             self.values[-1] = min(max(value, ANY[0]), ANY[1])
         return self._constants[value]
 
+    def constant_in(self, cell: int) -> int | None:
+        known = 0 <= cell < len(self.values) and self._constants.get(self.values[cell]) == cell
+        return self.values[cell] if known else None
+
+    def admits(self, cell: int, value: int) -> bool:
+        return self._ranges[cell][0] <= value <= self._ranges[cell][1]
+
     def cell(self, variable: Variable) -> int:
         """The first cell. That of a reference parameter holds the cell that it refers to."""
         if variable not in self._cells:

@@ -1,7 +1,7 @@
 """One search of the zone graph, run in slices so that Python stays in charge."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -147,30 +147,45 @@ class Search:
         if isinstance(goal.measure, ClockRef):
             last = np.concatenate([last, self._at_extreme(goal, finding["clock"])])
         path = self.path(int(finding["node"]), last=last.copy())
-        if self._misleads(path):
-            with suppress(RunTimeFault):  # this search meets it too if it goes on
-                plain = self._again(lambda plain: plain._score(goal) >= self._score(goal))
-                return plain.path_to(goal) if plain.found(goal) else path
-        return path
+        with suppress(RunTimeFault):  # this search meets it too if it goes on
+            for plain in self._retrace(path, lambda plain: plain._score(goal) >= self._score(goal)):
+                if plain._score(goal) >= self._score(goal):
+                    return plain.path_to(goal)
+        return self._replayable(path)
+
+    def _retrace(self, path: Path, suffices: Callable[["Search"], bool]) -> Iterator["Search"]:
+        """Searches again if the path is no run, since it leads through sorted states, or through a
+        union and needs its steps in another order: first among the mirror images of its states,
+        and then everywhere."""
+        exact = replace(self.strategy, unites=False, mirrors=False)
+        strategies = []
+        if self.store.mirrors:
+            trail = self.store.keys[np.unique(self.nodes["state"][path.steps["node"]])]
+            strategies.append(replace(exact, order="dfs", trail=trail))
+        if not self.strategy.merges and (self.store.mirrors or self._misleads(path)):
+            strategies.append(exact)
+        for strategy in strategies:
+            if strategy is exact and Tuning.CONVEX_HULL in self._tuning:
+                raise LimitReached("what was found in the convex hull may not be reachable")
+            plain = Search(self.compiled, strategy, self._budget)
+            try:
+                while not plain.finished and not suffices(plain):
+                    plain.advance()
+            finally:
+                self._spent += replace(plain.stats, discrete=0, stored=0)
+            yield plain
 
     def _misleads(self, path: Path) -> bool:
-        """A path through a hull may need its steps in another order, or stand for no run at all."""
-        through_hull = (self.store.nodes["flags"][path.steps["node"]] & stored.MERGED).any()
-        if self.strategy.merges or not through_hull or Run(path, folded=True).feasible:
-            return False
-        if Tuning.CONVEX_HULL in self._tuning:
-            raise LimitReached("what was found in the convex hull may not be reachable")
-        return True
+        through_hull = (self.nodes["flags"][path.steps["node"]] & stored.MERGED).any()
+        return bool(through_hull) and not Run(path, folded=True).feasible
 
-    def _again(self, suffices: Callable[["Search"], bool]) -> "Search":
-        """The same search, with no unions."""
-        plain = Search(self.compiled, replace(self.strategy, unites=False), self._budget)
-        try:
-            while not plain.finished and not suffices(plain):
-                plain.advance()
-        finally:
-            self._spent += replace(plain.stats, discrete=0, stored=0)
-        return plain
+    def _replayable(self, path: Path) -> Path:
+        """A path through sorted states gives way to one that no times fit."""
+        if not self.store.mirrors:
+            return path
+        start = Search(self.compiled, replace(self.strategy, mirrors=False), self._budget)
+        start._crew.work(1)
+        return start.path(0, last=np.array([(dbm.negate(dbm.ZERO), 0, 0)], layout.BOUND))
 
     def _at_extreme(self, goal: Goal, clock: int) -> Array:
         value, op = self.target(goal)
@@ -201,6 +216,6 @@ class Search:
             move = work.moves[work.fault_move]
             guard = work.bounds[move["bounds"] : move["bounds_end"]].copy()
         path = self.path(node, last=guard)
-        if self._misleads(path):
-            self._again(lambda _: False)
-        return RunTimeFault(diagnostic, path)
+        for _ in self._retrace(path, lambda _: False):
+            pass  # such a search ends by raising the fault, with a better path
+        return RunTimeFault(diagnostic, self._replayable(path))

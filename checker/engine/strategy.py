@@ -8,6 +8,7 @@ import numpy as np
 
 from checker.engine.kernels import store
 from checker.engine.kernels.layout import NONE
+from checker.engine.kernels.struct import Array
 from checker.engine.tables import Compiled
 from checker.options import Options, Tuning
 
@@ -38,15 +39,21 @@ class Strategy:
     covers_in_region: bool = False
     merges: bool = False
     unites: bool = True
+    mirrors: bool = True
+    trail: Array | None = None
     recall: int = 2**31
     seed: int = 0
 
 
-def tuning_for(compiled: Compiled, strategy: Strategy, options: Options) -> frozenset[Tuning]:
+def _is_special(compiled: Compiled, strategy: Strategy) -> bool:
     """Cycles, scripts, simulations and shortest traces need every node as it was found."""
     problem = compiled.problem
-    special = problem.region is not None or problem.script_length or problem.duration
-    if special or strategy.expand_covered or strategy.merges:
+    guided = problem.script_length or problem.duration
+    return bool(problem.region is not None or guided or strategy.expand_covered)
+
+
+def tuning_for(compiled: Compiled, strategy: Strategy, options: Options) -> frozenset[Tuning]:
+    if _is_special(compiled, strategy) or strategy.merges or strategy.trail is not None:
         return options.tuning & _FOR_ANY_SEARCH | {Tuning.NO_UNIONS}
     if Tuning.BITSTATE in options.tuning:
         return options.tuning & _FOR_ANY_SEARCH | {Tuning.BITSTATE, Tuning.NO_UNIONS}
@@ -70,6 +77,7 @@ def store_settings(
     merging = store.NOTHING if Tuning.NO_UNIONS in tuning else store.UNIONS
     if strategy.merges or Tuning.CONVEX_HULL in tuning:
         merging = store.NEIGHBOURS if strategy.merges else store.EVERYTHING
+    mirrors = strategy.mirrors and not _is_special(compiled, strategy)
     folds = strategy.patience is not None and compiled.problem.network.pace is not None
     return {
         "order": _ORDERS[strategy.order],
@@ -78,6 +86,8 @@ def store_settings(
         "confined": strategy.confined,
         "covers_in_region": strategy.covers_in_region,
         "recall": strategy.recall,
+        "mirrors": mirrors and len(compiled.tables.groups) > 0,
+        "trail": np.zeros((0, 0)) if strategy.trail is None else strategy.trail,
         "merging": merging,
         "keeps_zones": merging > store.UNIONS,
         "keeps_parents": bool(compiled.tables.consults_zone or compiled.problem.duration),

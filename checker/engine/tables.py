@@ -9,8 +9,8 @@ import numpy as np
 from checker.engine import limits as lu
 from checker.engine.assembler import Assembler
 from checker.engine.clauses import clauses_of
+from checker.engine.groups import fill_groups
 from checker.engine.kernels import dbm, layout
-from checker.engine.kernels.lanes import padded
 from checker.engine.kernels.layout import NONE, Tables
 from checker.engine.kernels.machine import ALWAYS
 from checker.engine.kernels.outlines import entry_bytes
@@ -84,8 +84,8 @@ class Compiled:
         elif problem.duration:
             self.tables.stopwatch = self._measure_exactly(clocks[-1])
             self.tables.duration = problem.duration
-        limits = self.tables.limits
-        every = (self.tables.lower, self.tables.upper, limits["lower"], limits["upper"])
+        fill_groups(self.tables, self.memory, network.symmetries)
+        every = (t[n] for t in (self.tables.clocks, self.tables.limits) for n in ("lower", "upper"))
         self.tables.outline_bytes = entry_bytes(max(each.max(initial=0) for each in every))
 
     def tune(self, tuning: frozenset[Tuning]) -> None:
@@ -99,7 +99,7 @@ class Compiled:
 
     def _measure_exactly(self, clock: Clock) -> int:
         number = self.memory.clocks[clock]
-        self.tables.lower[number] = self.tables.upper[number] = dbm.MAX_CONSTANT
+        self.tables.clocks[["lower", "upper"]][number] = dbm.MAX_CONSTANT, dbm.MAX_CONSTANT
         return number
 
     def _formulas(self) -> Iterator[tuple[Expr, Span]]:
@@ -168,7 +168,7 @@ class Compiled:
         weak = {(p.process, p.event) for each in self._network.rendezvous for p in each if p.weak}
         locations = []
         edges: list[tuple[int, ...]] = []
-        limits: list[tuple[int, int, int]] = []
+        limits: dict[tuple[int, int], Array] = {}
         for number, process in enumerate(self.processes):
             negated = {
                 edge
@@ -182,24 +182,37 @@ class Compiled:
             leaving: list[list[Edge]] = [[] for _ in process.locations]
             for edge in sorted(process.edges, key=lambda edge: not _is_urgent(edge)):
                 leaving[edge.source].append(edge)
-            for location, own, bounds in zip(process.locations, leaving, own_limits, strict=True):
-                first_edge, first_limit = len(edges), len(limits)
+            for index, bounds in enumerate(own_limits):
+                for lower, upper, clock in self._limit_rows(bounds):
+                    if (clock, number) not in limits:
+                        limits[clock, number] = _unlimited(len(own_limits), layout.LIMIT)
+                    limits[clock, number][index] = lower, upper
+            for location, own in zip(process.locations, leaving, strict=True):
+                first_edge = len(edges)
                 edges += [self._edge_row(number, process, edge) for edge in own]
-                limits += self._limit_rows(bounds)
                 edge_ends = first_edge + sum(map(_is_urgent, own)), len(edges)
                 invariant = self.assembler.guard(location.invariant, location.span)
                 urgency = _URGENCIES[location.urgency]
-                locations.append(
-                    (first_edge, *edge_ends, invariant, urgency, first_limit, len(limits))
-                )
+                locations.append((first_edge, *edge_ends, invariant, urgency))
         self.tables.locations = np.array(locations, layout.LOCATION)
         self.tables.edges = np.array(edges, layout.EDGE)
-        self.tables.limits = np.array(limits, layout.LIMIT)
-        self.tables.clock_count = self.memory.clock_count
-        self.tables.lower = np.full(padded(self.memory.clock_count), dbm.NO_LIMIT)
-        self.tables.upper = self.tables.lower.copy()
+        self._fill_limits(everywhere, limits)
+
+    def _fill_limits(self, everywhere: lu.Limits, limits: dict[tuple[int, int], Array]) -> None:
+        """`limits` has a row for each location, by the number of a clock and of a process."""
+        tables, pairs = self.tables, sorted(limits)
+        tables.clock_count = self.memory.clock_count
+        tables.clocks = _unlimited(tables.clock_count, layout.CLOCK)
         for lower, upper, clock in [(0, 0, 0), *self._limit_rows(everywhere)]:
-            self.tables.lower[clock], self.tables.upper[clock] = lower, upper
+            tables.clocks[clock] = lower, upper, 0, 0
+        starts = np.searchsorted([clock for clock, _ in pairs], np.arange(tables.clock_count + 1))
+        tables.clocks["users"], tables.clocks["users_end"] = starts[:-1], starts[1:]
+        users, row = [], 0
+        for clock, process in pairs:
+            users.append((process, row - self.memory.location(self.processes[process].name, 0)[1]))
+            row += len(limits[clock, process])
+        tables.users = np.array(users, layout.USER)
+        tables.limits = np.concatenate([_unlimited(0, layout.LIMIT), *map(limits.get, pairs)])
 
     def _edge_row(self, number: int, process: Process, edge: Edge) -> tuple[int, ...]:
         self.edges.append((process, edge))
@@ -300,3 +313,7 @@ class Compiled:
 
 def _is_urgent(edge: Edge) -> bool:
     return edge.sync is not None and edge.sync.channel.urgent
+
+
+def _unlimited(rows: int, kind: np.dtype[np.void]) -> Array:
+    return np.full(rows, dbm.NO_LIMIT, kind)

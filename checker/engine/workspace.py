@@ -27,12 +27,13 @@ def new_work(compiled: Compiled) -> Work:
         findings=np.array([(NO_SCORE, NONE, 0, 0)] * goals, FINDING),
         finding_bounds=np.zeros((goals, clocks**2), BOUND),
         idle_memo=np.zeros((folding.MEMO_ROWS * paced, 2), np.int64),
+        alias=np.arange(clocks),
         fault_move=NONE,
     )
     rows = {
-        **dict.fromkeys(("source_key", "key", "idle_key"), len(tables.initial_key)),
+        **dict.fromkeys(("source_key", "key", "other_key"), len(tables.initial_key)),
         **dict.fromkeys(("written", "writes"), memory.meta_end),
-        **dict.fromkeys(("origin", "cuts", "ceilings"), clocks + LANES),
+        **dict.fromkeys(("origin", "ceilings"), clocks + LANES),
         **dict.fromkeys(("guarded", "piece"), dbm.room(clocks)),
         **dict.fromkeys(("bounds", "offers", "parts", "moves"), _FIRST_ROWS),
         "partners": tables.processes + 1,

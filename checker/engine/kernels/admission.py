@@ -17,6 +17,7 @@ from checker.engine.kernels.store import (
     PASSING,
     RANDOM,
     SCORED,
+    UNSURPASSED,
     Store,
     drop_zone,
     first_node,
@@ -133,11 +134,12 @@ def _fill(store: Store, box: Box, k: int, state: int, node: int, overtakes: bool
     new.quiet, new.flags = letter.quiet, letter.flags
     new.zone = keep(store.pool, box.blocks, letter.zone, box.blocks[letter.zone, 0])
     store.stored += 1
+    store.overtaken += overtakes
     if store.confined and not new.flags & IN_REGION:
         drop_zone(store, node)
     elif store.order >= DEPTH_FIRST or new.flags & MERGED:
         queues.prepend(store.ahead, node)
-    elif overtakes and store.order == COVERING_FIRST:
+    elif (overtakes or new.flags & UNSURPASSED) and store.order == COVERING_FIRST:
         queues.append(store.ahead, node)
     else:
         queues.append(store.behind, node)

@@ -7,15 +7,27 @@ kernel needs canonical zones, in which no entry can be tightened, and leaves the
 Rows are padded to whole lanes, and what the padding holds means nothing.
 """
 
+import numpy as np
+
 from checker.engine.kernels.jit import kernel
-from checker.engine.kernels.lanes import LANES, Lanes, least, load, padded, put, spread, where
+from checker.engine.kernels.lanes import (
+    LANES,
+    Lanes,
+    least,
+    load,
+    padded,
+    put,
+    spread,
+    where,
+)
 from checker.engine.kernels.struct import Array
 
 MAX_CONSTANT = 2**29 - 1
 INFINITY = 2**31 - 1
 LOWEST = -(2**31)
 ZERO = 1  # "<= 0"
-NO_LIMIT = -(2**40)  # in place of a clock's L or U: nothing compares it in that direction
+NO_LIMIT = LOWEST  # in place of a clock's L or U: nothing compares it in that direction
+_LANE = np.arange(LANES)
 
 
 @kernel
@@ -47,7 +59,7 @@ def add(first: Lanes, second: Lanes) -> Lanes:
 
 def room(size: int) -> int:
     """The length of a buffer for zones over so many clocks."""
-    return size * padded(size) + LANES
+    return size * padded(size) + 2 * LANES
 
 
 @kernel
@@ -109,16 +121,18 @@ def close(zone: Array) -> None:
 
 
 @kernel
-def rearrange(source: Array, origin: Array, target: Array, cuts: Array) -> None:
+def rearrange(source: Array, origin: Array, target: Array) -> None:
     """Resets, drops and renumbers clocks at once: clock k of the target is clock `origin[k]` of
-    the source. Neighbours mostly stay neighbours, and are copied together; `cuts` is scratch."""
-    count, cuts[0] = 1, 0
-    for j in range(1, len(target)):
-        cuts[count] = j
-        count += (origin[j] != origin[j - 1] + 1) | (j - cuts[count - 1] == LANES)
-    for i in range(len(target)):
-        for k in range(count):
-            put(target, (i, cuts[k]), load(source, (origin[i], origin[cuts[k]])))
+    the source. Clocks that move equally far are copied together."""
+    for j in range(0, len(target), LANES):
+        starts = where(len(target) - j > load(_LANE, 0), load(origin, j) - load(_LANE, 0), INFINITY)
+        while least(starts) != INFINITY:
+            start = least(starts)
+            here = starts == start
+            for i in range(len(target)):
+                moved = load(source, (origin[i], start))
+                put(target, (i, j), where(here, moved, load(target, (i, j))))
+            starts = where(here, INFINITY, starts)
 
 
 @kernel
@@ -243,6 +257,15 @@ def demand(bound: Lanes, least: Lanes, lower: int, upper: Lanes) -> Lanes:
 def falls_short(zone: Array, other: Array, lower: Array, upper: Array, i: int, j: int) -> bool:
     """Whether entry `[i, j]` keeps the zone from simulating the other."""
     return bool(zone[i, j] < demand(other[i, j], other[0, j], lower[i], upper[j]))
+
+
+@kernel
+def simulates_all(zone: Array, lower: Array, upper: Array) -> bool:
+    for i in range(len(zone)):
+        for j in range(len(zone) if lower[i] >= 0 else 0):
+            if i != j and zone[i, j] < demand(INFINITY if i else ZERO, ZERO, lower[i], upper[j]):
+                return False
+    return True
 
 
 @kernel

@@ -45,10 +45,10 @@ def is_idle(net: Tables, work: Work) -> bool:
 
 @kernel
 def _digest(net: Tables, work: Work) -> int:
-    pack(net, work, work.idle_key)
+    pack(net, work, work.other_key)
     digest = 1
-    for word in range(len(work.idle_key)):
-        digest = mix(digest, work.idle_key[word] & net.paced_bits[word])
+    for word in range(len(work.other_key)):
+        digest = mix(digest, work.other_key[word] & net.paced_bits[word])
     return digest
 
 

@@ -2,7 +2,7 @@
 
 from checker.engine.kernels import dbm
 from checker.engine.kernels.jit import kernel
-from checker.engine.kernels.lanes import LANES, load, put
+from checker.engine.kernels.lanes import put
 from checker.engine.kernels.layout import NONE, Frame, Tables, Work
 from checker.engine.kernels.struct import Array
 
@@ -10,24 +10,19 @@ from checker.engine.kernels.struct import Array
 @kernel
 def set_frame(net: Tables, work: Work, frame: Frame) -> None:
     """For the state in memory. A clock that nothing reads before its next reset is left out."""
-    lower, upper = frame.lower, frame.upper
-    for clock in range(0, len(net.lower), LANES):
-        put(lower, clock, load(net.lower, clock))
-        put(upper, clock, load(net.upper, clock))
-    for process in range(net.processes):
-        location = net.locations[work.memory[process]]
-        for k in range(location.limits, location.limits_end):
-            limit = net.limits[k]
-            lower[limit.clock] = max(lower[limit.clock], limit.lower)
-            upper[limit.clock] = max(upper[limit.clock], limit.upper)
     size = 0
-    for clock in range(net.clock_count):
-        active = (max(lower[clock], upper[clock]) >= 0) | (net.keeps_inactive_clocks != 0)
-        frame.places[clock] = size if active else NONE
-        frame.clocks[size], lower[size], upper[size] = clock, lower[clock], upper[clock]
+    for number in range(net.clock_count):
+        clock = net.clocks[number]
+        lower, upper = clock.lower, clock.upper
+        for k in range(clock.users, clock.users_end):
+            limit = net.limits[net.users[k].limits + work.memory[net.users[k].process]]
+            lower, upper = max(lower, limit.lower), max(upper, limit.upper)
+        active = (max(lower, upper) >= 0) | (net.keeps_inactive_clocks != 0)
+        frame.places[number] = size if active else NONE
+        frame.clocks[size], frame.lower[size], frame.upper[size] = number, lower, upper
         size += active
     frame.size = size
-    put(upper, size, dbm.NO_LIMIT)
+    put(frame.upper, size, dbm.NO_LIMIT)
 
 
 @kernel
@@ -51,11 +46,13 @@ def constrain_all(work: Work, frame: Frame, zone: Array, begin: int, end: int) -
 
 
 @kernel
-def apply_resets(work: Work, source: Frame, zone: Array, target: Frame, result: Array) -> None:
-    for k in range(target.size):
-        value = work.reset_to[target.clocks[k]]
-        work.origin[k] = source.places[target.clocks[k]] if value == NONE else 0
-    dbm.rearrange(zone, work.origin, result, work.cuts)
-    for k in range(target.size):
-        if work.reset_to[target.clocks[k]] > 0:
-            dbm.shift(result, k, work.reset_to[target.clocks[k]])
+def apply_resets(work: Work, zone: Array, result: Array) -> None:
+    """From a zone of the source's frame to one of the target's."""
+    highest = 0
+    for k in range(work.target.size):
+        clock = work.alias[work.target.clocks[k]]
+        work.origin[k] = work.source.places[clock] if work.reset_to[clock] == NONE else 0
+        highest = max(highest, work.reset_to[clock])
+    dbm.rearrange(zone, work.origin, result)
+    for k in range(work.target.size if highest > 0 else 0):
+        dbm.shift(result, k, max(work.reset_to[work.alias[work.target.clocks[k]]], 0))

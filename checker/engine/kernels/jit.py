@@ -7,6 +7,7 @@ Neither allocates, so reference counting is off, and scratch space comes from th
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba.core import codegen, compiler, registry, types
 from numba.core.types.misc import unliteral
@@ -21,6 +22,9 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Numba optimises and assembles every function with all that it calls, again at each level
     of the call graph. Doing so for entries alone makes the first run several times shorter."""
 
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -32,6 +36,26 @@ class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         self.state.flags.no_compile = True
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), "kernel")
+        return super().define_pipelines()
+
+
+class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        """Knowing that it sees every call of a kernel, LLVM inlines more and keeps no copies.
+        Loops are short and have their own lanes, so unrolling or vectorising only slows them."""
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), "entry")
+        self.state.library.enable_object_caching()
         return super().define_pipelines()
 
 
@@ -52,12 +76,17 @@ class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
         self.overloads[tuple(result.signature.args)] = result
 
 
-def kernel(function: F) -> F:
-    options = {**_OPTIONS, "no_cpython_wrapper": True}
+def kernel(function: F, *, forceinline: bool = False) -> F:
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": forceinline}
     return cast(F, _Kernel(function, targetoptions=options, pipeline_class=_LinkOnlyCompiler))
 
 
+def inlined(function: F) -> F:
+    """A kernel that is copied into each caller."""
+    return kernel(function, forceinline=True)
+
+
 def entry(function: F) -> F:
-    dispatcher = numba.jit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.jit(nogil=True, pipeline_class=_EntryCompiler, **_OPTIONS)(function)
     dispatcher._cache = DiskCache(function)
     return cast(F, dispatcher)

@@ -78,6 +78,7 @@ _define(operator.sub, ir.IRBuilder.sub)
 _define(operator.mul, ir.IRBuilder.mul)
 _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.or_, ir.IRBuilder.or_)
+_define(operator.eq, _compare("=="), _TRUTHS)
 _define(operator.gt, _compare(">"), _TRUTHS)
 _define(operator.ge, _compare(">="), _TRUTHS)
 _define(min, _pick("<"))
@@ -136,7 +137,7 @@ def _square(_: Any, buffer: Any, size: Any) -> Any:
         shape = [args[1], builder.and_(builder.add(args[1], WORD(LANES - 1)), WORD(-LANES))]
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, builder.mul(*shape), flat.nitems)
-        return make_view(context, builder, kind, flat.data, shape)
+        return make_view(context, builder, kind, builder.gep(flat.data, [WORD(LANES)]), shape)
 
     return kind(buffer, types.int64), generate
 
@@ -149,7 +150,8 @@ def _reduction(how: str) -> Any:
 
 
 square: Any = extending.intrinsic(_square)
-"""`square(buffer, size)` views the start of a flat array as a matrix whose rows are `padded`."""
+"""`square(buffer, size)` views a flat array as a matrix whose rows are `padded`. It leaves room for
+lanes that start before its first element."""
 
 load: Any = extending.intrinsic(_load)
 """`load(array, index)`, where the index may be a pair."""

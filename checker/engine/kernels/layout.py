@@ -13,7 +13,7 @@ NONE = -1
 
 INSTRUCTION = record("op a b c")
 CELL = record("low high word shift", mask=np.int64)
-LOCATION = record("edges urgent_end edges_end invariant urgency limits limits_end")
+LOCATION = record("edges urgent_end edges_end invariant urgency")
 EDGE = record(
     "process target guard update role port_cell selects selects_end choices"
     " silent follows_at_once recurs"
@@ -21,7 +21,10 @@ EDGE = record(
 PORT = record("broadcast urgent priority meetings meetings_end")
 MEETING = record("members members_end")
 MEMBER = record("port weak")
-LIMIT = record("clock", lower=np.int64, upper=np.int64)
+CLOCK = record("lower upper users users_end")  # the L and U bounds that hold in every location
+USER = record("process limits")  # its limits for one clock, by the value of its cell
+LIMIT = record("lower upper")
+GROUP = record("size cells ordering_end clocks clocks_end holders holders_end")
 WATCH = record("program cell timed")
 GOAL = record("clauses clauses_end measure program cell", decisive=np.int64)
 CLAUSE = record("program deadlock")
@@ -63,9 +66,13 @@ class Tables(Struct):
     ports: Array = array(PORT)  # one per channel, and per event of each process
     meetings: Array = array(MEETING)
     members: Array = array(MEMBER)
+    clocks: Array = array(CLOCK)
+    users: Array = array(USER)
     limits: Array = array(LIMIT)
-    lower: Array = array(np.int64)  # per clock: the L and U bounds that hold in every location
-    upper: Array = array(np.int64)
+    groups: Array = array(GROUP)  # of interchangeable members
+    roles: Array = array(np.int32, 2)  # each member's cell or clock for one purpose
+    holders: Array = array(np.int32)  # cells that may name a member
+    ids: Array = array(np.int32, 2)  # by holder and member
     watches: Array = array(WATCH)
     goals: Array = array(GOAL)
     clauses: Array = array(CLAUSE)
@@ -125,7 +132,7 @@ class Work(Struct):
     moves: Array = array(MOVE)
     move_count: int = integer()
     origin: Array = array(np.int64)
-    cuts: Array = array(np.int64)
+    alias: Array = array(np.int64)  # by clock number: see `symmetry`
     ceilings: Array = array(np.int64)
     guarded: Array = array(np.int64)  # room for a zone of the source's frame
     piece: Array = array(np.int64)
@@ -137,7 +144,7 @@ class Work(Struct):
     findings: Array = array(FINDING)  # the best node for each goal
     finding_bounds: Array = array(BOUND, 2)  # and the part of its zone that is meant
     seed: int = integer()
-    idle_key: Array = array(np.int64)
+    other_key: Array = array(np.int64)
     idle_memo: Array = array(np.int64, 2)
     idle_walk: Array = array(np.int64)
     committed: int = integer()

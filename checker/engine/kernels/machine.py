@@ -4,7 +4,7 @@ Operands `a`, `b` and `c` are cells of `work.memory` unless an opcode's comment 
 """
 
 from checker.engine.kernels import dbm
-from checker.engine.kernels.jit import kernel
+from checker.engine.kernels.jit import inlined, kernel
 from checker.engine.kernels.lanes import LANES, put
 from checker.engine.kernels.layout import NONE, Fault, OutOfRoom, Tables, Work
 from checker.engine.kernels.struct import Array
@@ -41,15 +41,36 @@ from checker.engine.kernels.struct import Array
     MAX,
 ) = range(29)
 
+# Most programs start with tests and stores of constants, or are nothing else. Those get opcodes
+# with numbers for operands, which `run` carries out in its caller.
+(
+    NEED,  # refuse unless cell a is in b to c
+    BOUND,  # on clock a - clock b, encoded as c
+    SET,  # cell a = b
+    SET_CLOCK,  # a = b
+) = range(-4, 0)
+
 NEVER, ALWAYS = 0, 1  # every code table starts with these two programs
 MAX_REPEATS = 100_000_000
 _TOO_LARGE = 2**62
 
 
-@kernel
-def run(net: Tables, work: Work, program: int) -> bool:
+@inlined
+def run(net: Tables, work: Work, at: int) -> bool:
     """Whether the program accepts. Clock bounds go to `work.bounds`, resets to `work.reset_to`."""
-    return program == ALWAYS or _interpret(net, work, program)
+    while net.code[at].op < 0:
+        step = net.code[at]
+        if step.op == NEED:
+            if not step.b <= work.memory[step.a] <= step.c:
+                return False
+        elif step.op == BOUND:
+            push_bound(work, step.a, step.b, step.c)
+        elif step.op == SET:
+            write(net, work, step.a, step.b)
+        else:
+            work.reset_to[step.a] = step.b
+        at += 1
+    return bool(net.code[at].op == ACCEPT or _interpret(net, work, at))
 
 
 @kernel
@@ -192,6 +213,11 @@ def pack(net: Tables, work: Work, key: Array) -> None:
 def unpack(net: Tables, work: Work) -> None:
     """Makes `work.source_key` the state in memory."""
     undo(work)
-    for k in range(net.state_end):
-        cell = net.cells[k]
-        work.memory[k] = cell.low + ((work.source_key[cell.word] >> cell.shift) & cell.mask)
+    for cell in range(net.state_end):
+        work.memory[cell] = value_in(net, work.source_key, cell)
+
+
+@kernel
+def value_in(net: Tables, key: Array, cell: int) -> int:
+    place = net.cells[cell]
+    return int(place.low + ((key[place.word] >> place.shift) & place.mask))

@@ -44,7 +44,6 @@ def merge(net: Tables, work: Work, store: Store, mail: Mail) -> bool:
         letter["parent"], letter["move"], letter["quiet"] = node.parent, node.move, node.quiet
         node.flags |= MERGED
         letter["flags"] = node.flags & ~EXPANDED
-        store.united += 1
         return True
     if store.merging == UNIONS:
         newest.flags |= UNMERGEABLE

@@ -13,7 +13,7 @@ from checker.engine.kernels.folding import is_idle
 from checker.engine.kernels.jit import entry, kernel
 from checker.engine.kernels.lanes import square
 from checker.engine.kernels.layout import BOUND, NONE, OutOfRoom, Tables, Work
-from checker.engine.kernels.machine import pack, push_bound, write
+from checker.engine.kernels.machine import pack, push_bound, value_in, write
 from checker.engine.kernels.script import signature
 from checker.engine.kernels.store import Store
 from checker.engine.kernels.struct import Array, Struct, array, integer, record
@@ -121,8 +121,7 @@ def _replay_step(net: Tables, work: Work, walk: Walk, k: int, key: Array) -> boo
 @kernel
 def _copy_cell(net: Tables, work: Work, key: Array, cell: int) -> int:
     """For the cells that the engine sets and no edge does."""
-    place = net.cells[cell]
-    value = int((key[place.word] >> place.shift) & place.mask)
+    value = value_in(net, key, cell)
     write(net, work, cell, value)
     return value
 

@@ -25,8 +25,9 @@ ARC = record("source target move", resets=np.int64, bounded=np.int64, lifted=np.
 
 # NODE.flags. Time can pass for ever in an ENDLESS node, and not at all in a STILL one. A SCORED
 # node meets some goal's condition. A PASSING one is forgotten once it has been expanded.
+# No zone can cover an UNSURPASSED one.
 EXPANDED, COVERED, WIDENED, IN_REGION, ENDLESS, STILL, SCORED = (1 << k for k in range(7))
-MERGED, UNMERGEABLE, PASSING = (1 << k for k in range(7, 10))
+MERGED, UNMERGEABLE, PASSING, UNSURPASSED = (1 << k for k in range(7, 11))
 COVERING_FIRST, BREADTH_FIRST, DEPTH_FIRST, RANDOM = range(4)  # Store.order
 NOTHING, UNIONS, NEIGHBOURS, EVERYTHING = range(4)  # Store.merging: see `merging`
 
@@ -58,7 +59,7 @@ class Store(Struct):
     discrete: int = integer()
     stored: int = integer()
     visited: int = integer()
-    united: int = integer()
+    overtaken: int = integer()  # expanded nodes that were covered later
     credit: int = integer()  # for attempts to unite zones
     thread: int = setting()
     threads: int = setting()
@@ -70,6 +71,8 @@ class Store(Struct):
     keeps_zones: int = setting()  # of expanded nodes, while they are on a list
     keeps_parents: int = setting()  # for ever, since a replay may need them to list their moves
     forgets: int = setting()  # nodes that no recurring edge led to
+    mirrors: int = setting()  # whether interchangeable members are sorted
+    trail: Array = array(np.int64, 2)  # if any, the only sorted keys that may be visited
     minimal: int = setting()  # the form of zones: see `packing`
     recall: int = setting()  # how many of a state's newest zones a new one is compared with
     patience: int = setting()  # silent steps before an idle cycle is folded, or NONE for never

@@ -5,6 +5,7 @@ table of 64-bit slots: one per integer or inner struct, and the address and shap
 Python may replace an array between calls, which is how storage grows.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -18,7 +19,7 @@ from numpy.typing import DTypeLike, NDArray
 from checker.engine.kernels.views import WORD, ViewType, make_view
 
 Array = NDArray[Any]
-_PADDING = 16  # slots, so that two threads never write to one cache line
+_CACHE_LINE = 64  # bytes. Lanes should not straddle two, nor two threads write to one.
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Struct:
         cls._numba_type_ = _StructType(cls.__name__, layout)
 
     def __init__(self, **values: Any) -> None:
-        self.slots = np.zeros(self._size + _PADDING, np.int64)
+        self.slots = np.zeros(self._size + _CACHE_LINE // 8, np.int64)
         self.address = self.slots.ctypes.data
         self.held: dict[int, Any] = {}
         for name, field in self._fields.items():
@@ -98,9 +99,11 @@ class Struct:
         """Gives an array at least this many rows. The new ones take no memory until written."""
         held = getattr(self, name)
         if len(held) < rows:
-            larger = np.zeros((rows, *held.shape[1:]), held.dtype)
-            larger.reshape(-1).view(np.uint8)[: held.nbytes] = held.reshape(-1).view(np.uint8)
-            setattr(self, name, larger)
+            size = rows * math.prod(held.shape[1:]) * held.itemsize
+            room = np.zeros(size + 2 * _CACHE_LINE, np.uint8)
+            larger = room[-room.ctypes.data % _CACHE_LINE :][:size]
+            larger[: held.nbytes] = held.reshape(-1).view(np.uint8)
+            setattr(self, name, larger.view(held.dtype).reshape(rows, *held.shape[1:]))
 
 
 class _StructType(types.Type):  # type: ignore[misc]

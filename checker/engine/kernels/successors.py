@@ -10,13 +10,22 @@ from checker.engine.kernels.jit import kernel
 from checker.engine.kernels.lanes import LANES, put, square
 from checker.engine.kernels.layout import EDGES, NONE, Tables, Work
 from checker.engine.kernels.letters import Mail, post
-from checker.engine.kernels.machine import pack, run, undo, unpack, write
+from checker.engine.kernels.machine import pack, run, undo, unpack, value_in, write
 from checker.engine.kernels.moves import list_moves
 from checker.engine.kernels.packing import read_zone
 from checker.engine.kernels.race import run_race
 from checker.engine.kernels.script import follow_script, push_window
-from checker.engine.kernels.store import ENDLESS, IN_REGION, PASSING, STILL, WIDENED, Store
+from checker.engine.kernels.store import (
+    ENDLESS,
+    IN_REGION,
+    PASSING,
+    STILL,
+    UNSURPASSED,
+    WIDENED,
+    Store,
+)
 from checker.engine.kernels.struct import Array
+from checker.engine.kernels.symmetry import sort_members
 from checker.engine.kernels.watches import add_crossings, push_invariants, watched
 
 _QUIETEST = 2**15 - 1
@@ -117,10 +126,18 @@ def _settle_watches(net: Tables, work: Work, move: int, zone: Array) -> bool:
 @kernel
 def _arrive(net: Tables, work: Work, store: Store, mail: Mail, move: int, invariants: int) -> None:
     source, target = work.source, work.target
+    guarded = square(work.guarded, source.size)
+    pack(net, work, work.key)
+    if len(store.trail) and not _is_on_trail(net, work, store, guarded):
+        return
+    if store.mirrors:
+        sort_members(net, work, guarded)
+        pack(net, work, work.key)
+        work.bound_count = invariants
+        push_invariants(net, work, True)
     set_frame(net, work, target)
     zone = square(target.zone, target.size)
-    apply_resets(work, source, square(work.guarded, source.size), target, zone)
-    pack(net, work, work.key)
+    apply_resets(work, guarded, zone)
     flags = IN_REGION if net.region != NONE and run(net, work, net.region) else 0
     if store.forgets and not _recurs(net, work, move):
         flags |= PASSING
@@ -133,12 +150,32 @@ def _arrive(net: Tables, work: Work, store: Store, mail: Mail, move: int, invari
         flags |= _let_time_pass(work, zone, invariants, net.pace if folds else NONE)
     else:
         flags |= STILL
+    if store.overtaken and dbm.simulates_all(zone, target.lower, target.upper):
+        flags |= UNSURPASSED
     letter = post(net, store, mail, work.key, target, zone)
     letter["parent"], letter["move"] = store.current, work.moves[move].origin
     letter["quiet"], letter["flags"] = quiet, flags
     if flags & IN_REGION and store.started and store.nodes[store.current].flags & IN_REGION:
         letter["has_arc"], letter["resets"] = True, resets
         letter["bounded"], letter["lifted"] = _clocks_tested(net, work, move, invariants)
+
+
+@kernel
+def _is_on_trail(net: Tables, work: Work, store: Store, guarded: Array) -> bool:
+    """Sorts the members for a moment only. `work.key` is the state in memory."""
+    sort_members(net, work, guarded)
+    pack(net, work, work.other_key)
+    for cell in range(net.state_end):
+        write(net, work, cell, value_in(net, work.key, cell))
+    for clock in range(net.clock_count):
+        work.alias[clock] = clock
+    for step in range(len(store.trail)):
+        difference = 0
+        for word in range(len(work.key)):
+            difference |= store.trail[step, word] ^ work.other_key[word]
+        if difference == 0:
+            return True
+    return False
 
 
 @kernel
