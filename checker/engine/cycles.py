@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from checker.engine.kernels import store as stored
-from checker.engine.kernels.graphs import find_components, spread
+from checker.engine.kernels.graphs import find_components, group_by_source, spread
 from checker.engine.kernels.layout import NONE
 from checker.engine.kernels.struct import Array
 from checker.engine.runs import Path
@@ -14,14 +14,16 @@ from checker.engine.search import Search
 
 class Graph:
     """With `diverging`, a cycle counts only if time passes without bound on it. Arcs that reset a
-    clock in the bit mask `unreset` are left out."""
+    clock in the bit mask `unreset` are left out. If the search let zones cover each other, there
+    is a cycle for every endless run, but not a run for every cycle."""
 
     def __init__(self, search: Search, diverging: bool, unreset: int = 0) -> None:
         self._search = search
         self._flags = search.nodes["flags"]
         arcs = search.arcs
-        arcs = arcs[arcs["resets"] & unreset == 0]
-        self._arcs = arcs[np.argsort(arcs["source"], kind="stable")]
+        self._arcs = np.compress(arcs["resets"] & unreset == 0, arcs) if unreset else arcs
+        if search.strategy.covers_in_region:
+            self._arcs["target"] = _heirs(search.nodes)[self._arcs["target"]]
         self._cyclic = self._on_cycles(self._arcs)
         self._proving = self._cyclic
         if diverging:
@@ -34,14 +36,17 @@ class Graph:
         """Even without a `lasso`: on some cycles the arcs alone do not show if time diverges."""
         return len(self._cyclic) > 0
 
-    def _index(self, arcs: Array) -> tuple[Array, Array]:
-        starts = np.zeros(len(self._flags) + 1, np.int64)
-        np.cumsum(np.bincount(arcs["source"], minlength=len(self._flags)), out=starts[1:])
-        return starts, np.ascontiguousarray(arcs["target"])
+    def _index(self, arcs: Array) -> tuple[Array, Array, Array]:
+        """Where each node's arcs start, and their targets and numbers, grouped by source."""
+        sources, order = np.ascontiguousarray(arcs["source"]), np.empty(len(arcs), np.int64)
+        starts = np.cumsum(np.bincount(sources, minlength=len(self._flags) + 1))
+        group_by_source(sources, starts, order)
+        return starts, arcs["target"][order], order
 
     def _on_cycles(self, arcs: Array) -> Array:
         component = self._component = np.full(len(self._flags), NONE, np.int32)
-        find_components(*self._index(arcs), component, np.full((5, len(component)), NONE, np.int32))
+        scratch = np.full((5, len(component)), NONE, np.int32)
+        find_components(*self._index(arcs)[:2], component, scratch)
         return np.compress(component[arcs["source"]] == component[arcs["target"]], arcs)
 
     def _reset_nearby(self, arcs: Array) -> Array:
@@ -68,7 +73,9 @@ class Graph:
     def _spread(self, arcs: Array, sources: Array) -> Array:
         queue = np.concatenate([sources, np.zeros(len(self._flags))]).astype(np.int32)
         via = np.full(len(self._flags), NONE, np.int64)
-        spread(*self._index(arcs), queue, len(sources), via)
+        starts, targets, order = self._index(arcs)
+        spread(starts, targets, queue, len(sources), via)
+        via[via != NONE] = order[via[via != NONE]]
         return via
 
     def _way(self, start: int, end: int) -> Array:
@@ -104,3 +111,11 @@ class Graph:
         reached = self._spread(self._arcs, sources) != NONE
         reached[sources] = True
         return bool(reached[self._having(stored.SCORED)].any())
+
+
+def _heirs(nodes: Array) -> Array:
+    """For each node, itself or the one that covers it in the end."""
+    heirs = np.where(nodes["flags"] & stored.COVERED, nodes["next"], np.arange(len(nodes)))
+    while (heirs[heirs] != heirs).any():
+        heirs = heirs[heirs]
+    return heirs

@@ -66,7 +66,8 @@ class Search:
 
     @property
     def arcs(self) -> Array:
-        return np.concatenate([each.arcs[: each.arc_count] for each in self._storage.stores])
+        rows = [each.arcs[: each.arc_count].view(np.uint8) for each in self._storage.stores]
+        return np.concatenate(rows).view(stored.ARC)
 
     def advance(self) -> None:
         """Searches for a moment, or until a goal is settled or nothing is left."""

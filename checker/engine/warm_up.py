@@ -33,14 +33,17 @@ def warm_up(announce: Callable[[], None] | None) -> None:
     """`announce` is called first if the kernels are not on disk yet. Of several processes that
     start at once, one compiles them and the others wait."""
     ready = cache_folder() / "ready"
-    with ExitStack() as turn:
-        if not os.path.exists(ready):  # noqa: PTH110 (it is false, too, if the folder is forbidden)
-            from filelock import FileLock
-
-            with suppress(OSError):
-                turn.enter_context(FileLock(cache_folder() / "lock"))
-                turn.callback(ready.touch)
+    if os.path.exists(ready):  # noqa: PTH110 (it is false, too, if the folder is forbidden)
         _compile_all(announce)
+        return
+    from filelock import FileLock
+
+    with ExitStack() as turn:
+        with suppress(OSError):
+            turn.enter_context(FileLock(cache_folder() / "lock"))
+        _compile_all(announce)
+        with suppress(OSError):
+            ready.touch()
 
 
 def _compile_all(announce: Callable[[], None] | None) -> None:
@@ -52,6 +55,7 @@ def _compile_all(announce: Callable[[], None] | None) -> None:
         (paths.ancestry, store.Store(), 0, short),
         (paths.replay, Tables(), Work(), store.Store(), paths.Walk()),
         (paths.push_later, np.zeros(0, BOUND), long, 0),
+        (graphs.group_by_source, short, long, long),
         (graphs.find_components, long, short, short, np.zeros((0, 0), np.int32)),
         (graphs.spread, long, short, short, 0, long),
     ]

@@ -107,13 +107,14 @@ def _sift(net: Tables, store: Store, box: Box, k: int, state: int) -> tuple[int,
         relation = compare(box.blocks, letter.outline, pool, old.outline, count, size)
         if relation == SAME or (relation == SMALLER and not exact):
             return node, False
+        following = old.next
         if relation == LARGER and not exact:
             overtakes |= (old.flags & EXPANDED) != 0
             _cover(store, previous, node, count)
             letter.flags &= old.flags | ~PASSING
         else:
             previous = node
-        node = old.next
+        node = following
     return NONE, overtakes
 
 
@@ -121,6 +122,7 @@ def _sift(net: Tables, store: Store, box: Box, k: int, state: int) -> tuple[int,
 def _cover(store: Store, previous: int, node: int, outline_blocks: int) -> None:
     old = store.nodes[node]
     unlist(store, previous, node, outline_blocks)
+    old.next = store.node_count
     if not store.expand_covered:
         old.flags |= COVERED
         if not (store.keeps_parents and old.flags & EXPANDED):

@@ -6,13 +6,15 @@ Here each version of the kernels has a folder, whichever installation it belongs
 
 import functools
 import hashlib
+import pickle
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
-from numba.core import caching, runtime
+from numba.core import caching, runtime, serialize
 
 
 @functools.cache
@@ -39,7 +41,17 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
 
 
 class _Files(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Machine code is not loaded unless it is what was written."""
+
     _locator_classes = (_Locator,)
+
+    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+        content = serialize.dumps(super().reduce(compiled))
+        return zlib.crc32(content), content
+
+    def rebuild(self, context: Any, saved: tuple[int, bytes]) -> Any:
+        intact = zlib.crc32(saved[1]) == saved[0]
+        return super().rebuild(context, pickle.loads(saved[1])) if intact else None
 
 
 class DiskCache(caching.FunctionCache):  # type: ignore[misc]
@@ -52,6 +64,8 @@ class DiskCache(caching.FunctionCache):  # type: ignore[misc]
         runtime.rtsys.initialize(context)
         try:
             return self._load_overload(signature, context)
+        except MemoryError:
+            raise
         except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()

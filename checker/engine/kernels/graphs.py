@@ -6,6 +6,14 @@ from checker.engine.kernels.struct import Array
 
 
 @entry
+def group_by_source(sources: Array, ends: Array, order: Array) -> None:
+    """A counting sort. `ends` has where each source's arcs end, and is left with their starts."""
+    for arc in range(len(sources) - 1, -1, -1):
+        ends[sources[arc]] -= 1
+        order[ends[sources[arc]]] = arc
+
+
+@entry
 def find_components(starts: Array, targets: Array, component: Array, scratch: Array) -> None:
     """Tarjan's algorithm: names each node's strongly connected component after one of its nodes.
 

@@ -18,7 +18,8 @@ from checker.engine.kernels.queues import Queue
 from checker.engine.kernels.struct import Array, Struct, array, integer, part, record, setting
 from checker.engine.kernels.views import prefetch
 
-# `quiet` counts the silent moves in a row that led to the node.
+# `quiet` counts the silent moves in a row that led to the node. The `next` of a COVERED node is
+# the one that covered it.
 NODE = record("state parent move next zone outline", quiet=np.int16, flags=np.int16)
 # An arc says which clocks it resets, bounds from above, and needs to be at least one tick.
 ARC = record("source target move", resets=np.int64, bounded=np.int64, lifted=np.int64)
