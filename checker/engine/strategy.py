@@ -65,7 +65,11 @@ def tuning_for(compiled: Compiled, strategy: Strategy, options: Options) -> froz
 def threads_for(compiled: Compiled, strategy: Strategy, options: Options) -> int:
     """Threads change the order, so by default they are used only if none is asked for."""
     needs_one = compiled.problem.script_length or strategy.expand_covered
-    if needs_one or strategy.covers_in_region or Tuning.BITSTATE in options.tuning:
+    if (
+        needs_one
+        or (strategy.covers_in_region and strategy.merges)
+        or Tuning.BITSTATE in options.tuning
+    ):
         return 1
     cores: int = numba.config.NUMBA_DEFAULT_NUM_THREADS
     return options.workers or (1 if strategy.order else min(cores, _MOST_THREADS_BY_DEFAULT))

@@ -239,7 +239,7 @@ class Compiled:
         selects = first_select, len(self._selects), choices
         at_once = process.locations[edge.source].urgency is Urgency.COMMITTED and not edge.selects
         kinds = edge in self._silent, at_once and self._network.pace is not None
-        return number, target, guard, update, role, port_cell, *selects, *kinds, True
+        return number, target, guard, update, role, port_cell, *selects, *kinds, True, 2**31 - 1
 
     def _fill_rest(self) -> None:
         tables, network, memory = self.tables, self._network, self.memory

@@ -1,6 +1,7 @@
 """Holds a search to a script: a sequence of moves, each within a window of time.
 
-Silent moves, those out of committed locations and the crossings of watches stay free.
+Silent moves, those out of committed locations and the crossings of watches stay free. So does an
+edge once the script has reached its `free_from`.
 A state's position in the script is one of its cells, and the windows have a clock of their own.
 """
 
@@ -28,6 +29,8 @@ def follow_script(net: Tables, work: Work, source: Frame, move: int, zone: Array
     """Whether the move may come next. Narrows the zone to its window."""
     cue = net.script[work.memory[net.script_cell]]
     name = signature(net, work, move)
+    if name != 0 and work.memory[net.script_cell] >= net.edges[(name >> 32) - 1].free_from:
+        name = 0
     if cue.latest == NONE or (name != 0 and cue.restarts_clock):
         work.reset_to[net.script_clock] = 0
     if name == 0:
@@ -35,6 +38,11 @@ def follow_script(net: Tables, work: Work, source: Frame, move: int, zone: Array
     write(net, work, net.script_cell, cue.next)
     opens = dbm.encode(-cue.earliest, False)
     return name == cue.signature and dbm.constrain(zone, 0, source.places[net.script_clock], opens)
+
+
+@kernel
+def is_over(net: Tables, work: Work) -> bool:
+    return bool(len(net.script) > 0 and net.script[work.memory[net.script_cell]].signature == 0)
 
 
 @kernel

@@ -14,7 +14,7 @@ from checker.engine.kernels.machine import pack, run, undo, unpack, value_in, wr
 from checker.engine.kernels.moves import list_moves
 from checker.engine.kernels.packing import read_zone
 from checker.engine.kernels.race import run_race
-from checker.engine.kernels.script import follow_script, push_window
+from checker.engine.kernels.script import follow_script, is_over, push_window
 from checker.engine.kernels.store import (
     ENDLESS,
     IN_REGION,
@@ -85,8 +85,10 @@ def _fire(net: Tables, work: Work, store: Store, mail: Mail, move: int) -> bool:
     """Posts the successor, if there is one. The guarded zone shrinks to what leads to it."""
     source = work.source
     guarded = square(work.guarded, source.size)
+    # A move that the script forbids may still avert a deadlock, or be the fault that it leads to.
+    matters = net.needs_deadlocks or is_over(net, work)
     wanted = len(net.script) == 0 or follow_script(net, work, source, move, guarded)
-    if not wanted and not net.needs_deadlocks:  # which a move averts even if it is not taken
+    if not wanted and not matters:
         return False
     if not take_move(net, work, move):
         return False
