@@ -14,7 +14,11 @@ PATH = click.Path(path_type=Path, readable=False)
 _INTEGER = r"\s*([-+]?[0-9]{1,10})\s*"
 
 
-class Quantity(click.ParamType[Fraction]):
+class _Kind(click.ParamType):  # type: ignore[type-arg]
+    """Only recent versions of click let `ParamType` be given a type."""
+
+
+class Quantity(_Kind):
     def __init__(self, name: str, units: Mapping[str, int | Fraction]) -> None:
         self.name = name
         self.units = units
@@ -28,7 +32,7 @@ class Quantity(click.ParamType[Fraction]):
         return amount
 
 
-class Constant(click.ParamType[tuple[str, int]]):
+class Constant(_Kind):
     name = "name=value"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> tuple[str, int]:
@@ -38,7 +42,7 @@ class Constant(click.ParamType[tuple[str, int]]):
         return name.strip(), int(number)
 
 
-class Range(click.ParamType[tuple[str, Sequence[int]]]):
+class Range(_Kind):
     name = "name=lo..hi"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> tuple[str, Sequence[int]]:
