@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from checker.analysis.ladder import Rung, unmerged_rungs
+from checker.analysis.ladder import Ladder, Rung
 from checker.analysis.observers import WAITING, with_metronome
-from checker.analysis.solver import NO_REPLAY, Solver
+from checker.analysis.race import Work, finish
+from checker.analysis.solver import NO_REPLAY, Solver, Stuck
 from checker.analysis.traces import Witness
-from checker.engine.budget import LimitReached
+from checker.analysis.witnesses import Lead, replay_fault
 from checker.engine.cycles import Graph
 from checker.engine.problem import Goal, Problem
 from checker.engine.runs import Path
-from checker.engine.search import Search
+from checker.engine.search import RunTimeFault, Search
 from checker.model.build import conjunction
 from checker.model.expressions import TRUE, ClockRef, Deadlock
 from checker.model.results import Ending
@@ -34,7 +35,7 @@ def _whenever_doubled() -> Callable[[Search], bool]:
 
 def wait_for_ever(
     solver: Solver, problem: Problem, span: Span, diverging: bool, once: bool = False
-) -> Witness | None:
+) -> Work[Witness | None]:
     """A maximal run, or with `diverging` one of unbounded time, whose observer stays WAITING.
 
     With `once`, the observer starts to wait at the beginning or never.
@@ -51,17 +52,25 @@ def wait_for_ever(
         graph = Graph(search, diverging)
         return graph.endless_wait() or graph.lasso()
 
-    for rung in unmerged_rungs(problem, solver.options):
+    ladder = Ladder(problem, solver.options)
+    for rung in (*ladder.narrowed(), *ladder.unmerged()):
         search, path = solver.start(problem, rung, confined=once), None
-        while not search.finished and not path and solver.advance(search, problem):
-            path = find(search)
-        if path and (confirmed := solver.confirm(path, problem, find)):
-            return Witness(confirmed[1], _ending(confirmed[0]), confirmed[0].loop_start)
-        if not path and search.finished:
+        try:
+            while not search.finished and not path:
+                yield
+                solver.advance(search)
+                path = find(search)
+        except RunTimeFault as fault:
+            yield from replay_fault(solver, problem, rung, fault)
+            continue
+        if path and (found := (yield from Lead(solver, problem, rung, path).replay(problem, find))):
+            return Witness(found[1], _ending(found[0]), found[0].loop_start)
+        if not path and not rung.few:
             if not Graph(search, diverging).may_have_cycle or problem.marked:
                 return None
-            return wait_for_ever(solver, with_metronome(problem, span), span, diverging, once)
-    raise LimitReached(NO_REPLAY)
+            beating = with_metronome(problem, span)
+            return (yield from wait_for_ever(solver, beating, span, diverging, once))
+    raise Stuck(NO_REPLAY)
 
 
 def _ending(path: Path) -> Ending:
@@ -83,8 +92,11 @@ def is_unbounded(solver: Solver, problem: Problem, goal: Goal) -> bool:
         search, is_due = solver.start(searched, Rung()), _whenever_doubled()
         unreset = search.compiled.bit_of(goal.measure, goal.span)
         while not search.finished:
-            if not solver.advance(search, searched):
-                raise LimitReached(NO_REPLAY)
+            try:
+                solver.advance(search)
+            except RunTimeFault as fault:
+                finish(replay_fault(solver, searched, Rung(), fault))
+                raise Stuck(NO_REPLAY) from None
             if is_due(search) and Graph(search, True, unreset).scores_arbitrarily_late():
                 return True
         if not Graph(search, True, unreset).may_have_cycle:

@@ -1,28 +1,40 @@
 """The forms in which a problem is searched, from the cheapest to the exact one.
 
-Every form has all the runs of the problem and maybe more. So finding nothing in one is a proof,
-and what is found counts only once it has been replayed.
+A *rung* has all the runs of the problem and maybe more. So finding nothing in one is a proof, and
+what is found counts only once it has been replayed. A *hunt* may lack runs, and proves nothing.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from checker.engine.problem import Problem
-from checker.model.expressions import Deadlock
+from checker.model.expressions import Deadlock, Variable
+from checker.model.reductions import Reduction
 from checker.model.results import Stats
 from checker.model.walk import walk
 from checker.options import Options
 
 _PATIENCES = (0, 32, 1024)
+Flags = tuple[Variable, ...]
 
 
 @dataclass(frozen=True)
 class Rung:
-    """A `probe` answers small problems exactly, and gives way as soon as one proves large."""
+    """`flags` are the switches that are set, and with `few` wide selects take likely values only.
+
+    A `probe` answers small problems exactly, and gives way as soon as one proves large.
+    """
 
     patience: int | None = None
     merges: bool = False
-    loose: bool = False
+    flags: Flags = ()
+    few: bool = False
     probe: bool = False
+    order: str | None = None
+
+    @property
+    def is_coarse(self) -> bool:
+        """Folding alone does not count: it is off by a round at most."""
+        return self.merges or bool(self.flags)
 
     def gives_way(self, stats: Stats) -> bool:
         if self.patience is not None:
@@ -30,22 +42,59 @@ class Rung:
         return self.probe and stats.visited > 30_000 and stats.stored > 4 * stats.discrete
 
 
-def unmerged_rungs(problem: Problem, options: Options) -> list[Rung]:
-    """Folding lets a state outlast its invariant, which would hide or fake a deadlock."""
-    folds = options.reduce and problem.network.pace and not _asks_for_deadlock(problem)
-    return [*(Rung(patience) for patience in _PATIENCES if folds), Rung()]
+class Ladder:
+    def __init__(self, problem: Problem, options: Options) -> None:
+        allowed = _allowed(problem, options)
+        switches = problem.network.switches
+        self._folds = Reduction.FOLDING in allowed and problem.network.pace is not None
+        if options.trace == "shortest":
+            allowed = frozenset()
+        self._patience = _PATIENCES[0] if self._folds else None
+        self._merges = Reduction.MERGING in allowed
+
+        def flags(*kinds: Reduction) -> Flags:
+            wanted = allowed.intersection(kinds)
+            return tuple(flag for flag, kind in switches.coarsening.items() if kind in wanted)
+
+        self._loose, self._sliced = flags(Reduction.LOOSENING), flags(Reduction.BYSTANDERS)
+        self.unknown = flags(Reduction.UNKNOWN_VALUES, Reduction.COUNTED_LOOPS)
+        self._few = bool(switches.likely) and Reduction.UNKNOWN_VALUES in allowed
+
+    def probes(self) -> list[Rung]:
+        is_alone = not (self._merges or self._loose or self._sliced or self.unknown)
+        return [] if is_alone else [Rung(self._patience, few=self._few, probe=True)]
+
+    def rungs(self, unknown: Flags) -> list[Rung]:
+        """Those in which just these values are unknown. With none, the last rung is exact."""
+        merged = Rung(self._patience, self._merges, flags=unknown)
+        sliced = replace(merged, flags=unknown + self._sliced)
+        counts = range(len(self._loose), -1, -1)
+        steps = [replace(merged, flags=sliced.flags + self._loose[:count]) for count in counts]
+        steps += [replace(sliced, merges=False), merged]
+        return list(dict.fromkeys(steps + self.unmerged() * (not unknown)))
+
+    def is_loose(self, rung: Rung) -> bool:
+        return any(flag in rung.flags for flag in self._loose)
+
+    def unmerged(self) -> list[Rung]:
+        return [*(Rung(patience) for patience in _PATIENCES if self._folds), Rung()]
+
+    def narrowed(self) -> list[Rung]:
+        """The first of the unmerged rungs as a hunt, if that is any smaller."""
+        return [Rung(self._patience, few=True)] * self._few
+
+    def hunts(self) -> list[Rung]:
+        if not self._folds or not self.probes():
+            return []
+        at_random = Rung(self._patience, flags=self._sliced, few=self._few, order="random")
+        broad = Rung(self._patience, self._merges, flags=self._sliced + self._loose, few=True)
+        return [at_random, *[broad] * self._few]
 
 
-def rungs(problem: Problem, options: Options) -> list[Rung]:
-    finer = unmerged_rungs(problem, options)
-    if not options.reduce or options.trace == "shortest":
-        return finer
-    patience = finer[0].patience
-    loosens = problem.network.loosening is not None and patience is not None
-    loose = [Rung(patience, merges=True, loose=True)] * loosens
-    return [Rung(patience, probe=True), *loose, Rung(patience, merges=True), *finer]
-
-
-def _asks_for_deadlock(problem: Problem) -> bool:
+def _allowed(problem: Problem, options: Options) -> frozenset[Reduction]:
+    """Added runs hide a deadlock, and a folded state outlasts its invariant."""
     nodes = walk(*(goal.condition for goal in problem.goals))
-    return any(isinstance(node, Deadlock) for node in nodes)
+    reductions = options.reductions if options.reduce else frozenset()
+    if any(isinstance(node, Deadlock) for node in nodes):
+        return reductions & {Reduction.MERGING}
+    return reductions

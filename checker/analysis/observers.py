@@ -76,7 +76,7 @@ def observe_waits(network: Network, request: Expr | None, reply: Expr, span: Spa
         edges += [replace(edges[0], source=_ANSWERED), Edge(_ANSWERED, _IDLE, span)]
     locations = tuple(Location(name, span) for name in ("idle", "waiting", "answered"))
     observer = Process(_OBSERVER, locations, tuple(edges), observer=True)
-    watched = _extended(network, observer, clock.clock)
+    watched = extended(network, observer, clock.clock)
     return Waits(Problem(watched, watches=watcher.watches), clock)
 
 
@@ -86,11 +86,9 @@ def with_metronome(problem: Problem, span: Span) -> Problem:
     clock = ClockRef(Clock("the metronome"))
     beat = Edge(0, 0, span, clock_comparison(clock, None, ">=", TRUE), (Reset(clock),))
     metronome = Process(clock.clock.name, (Location("beating", span),), (beat,))
-    network = _extended(problem.network, metronome, clock.clock)
+    network = extended(problem.network, metronome, clock.clock)
     return replace(problem, network=network, marked=(*problem.marked, clock.clock))
 
 
-def _extended(network: Network, process: Process, clock: Clock) -> Network:
-    return replace(
-        network, processes=(*network.processes, process), clocks=(*network.clocks, clock)
-    )
+def extended(network: Network, process: Process, *clocks: Clock) -> Network:
+    return replace(network, processes=(*network.processes, process), clocks=network.clocks + clocks)

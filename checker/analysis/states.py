@@ -5,7 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from checker.analysis.endless import is_unbounded
-from checker.analysis.solver import Outcome, Solver
+from checker.analysis.pursuit import Outcome, Passing, Pursuit, outcome_of
+from checker.analysis.solver import Solver
 from checker.analysis.traces import Witness
 from checker.engine.budget import LimitReached
 from checker.engine.kernels.dbm import MAX_CONSTANT
@@ -19,8 +20,9 @@ from checker.model.results import Result
 from checker.model.walk import process_parts, walk
 
 FORMS = (Form.POSSIBLY, Form.INVARIANTLY, Form.SUP, Form.INF)
+TOO_LONG = "the time is finite, but too long for the engine to measure"
 _FIRST_CEILING = 4096  # units
-_HIGHEST_CEILING = MAX_CONSTANT - 1
+HIGHEST_CEILING = MAX_CONSTANT - 1
 
 
 def first_ceiling(network: Network) -> int:
@@ -28,13 +30,13 @@ def first_ceiling(network: Network) -> int:
     formulas = (part for process in network.processes for part in process_parts(process))
     bounds = (node.bound for node in walk(*formulas) if isinstance(node, ClockBound))
     largest = max((abs(end) for bound in bounds for end in interval(bound, {})), default=0)
-    return min(2 * largest + 1, _FIRST_CEILING * network.ticks_per_unit, _HIGHEST_CEILING)
+    return min(2 * largest + 1, _FIRST_CEILING * network.ticks_per_unit, HIGHEST_CEILING)
 
 
-def raised(goal: Goal) -> Goal:
-    if goal.ceiling >= _HIGHEST_CEILING:
-        raise LimitReached("the time is finite, but too long for the engine to measure")
-    return replace(goal, ceiling=min(goal.ceiling * 16, _HIGHEST_CEILING))
+def _raised(goal: Goal) -> Goal:
+    if goal.ceiling >= HIGHEST_CEILING:
+        raise LimitReached(TOO_LONG)
+    return replace(goal, ceiling=min(goal.ceiling * 16, HIGHEST_CEILING))
 
 
 def answer_states(solver: Solver, queries: Sequence[Query]) -> Iterator[Result]:
@@ -42,7 +44,7 @@ def answer_states(solver: Solver, queries: Sequence[Query]) -> Iterator[Result]:
     asked_by = {goal: query for query in queries for goal in goals[query]}
     problem = Problem(solver.network, tuple(asked_by))
     outcomes: dict[Goal, Outcome] = {}
-    for goal, outcome in solver.outcomes(problem, unproved=problem.goals):
+    for goal, outcome in Pursuit(solver, problem, passing=Passing.FINE_RUNG):
         outcomes[goal] = outcome
         query = asked_by[goal]
         if query.form in (Form.POSSIBLY, Form.INVARIANTLY):
@@ -72,11 +74,11 @@ def _value(solver: Solver, goal: Goal, outcome: Outcome) -> Fraction | None:
     problem, is_time = Problem(solver.network), isinstance(goal.measure, ClockRef)
     if goal.minimise and is_time and (outcome.value or 0) >= goal.ceiling:
         goal = replace(goal, ceiling=min((outcome.value or 0) + 1, MAX_CONSTANT))
-        ((_, outcome),) = solver.outcomes(replace(problem, goals=(goal,)))
+        outcome = outcome_of(solver, replace(problem, goals=(goal,)))
     if outcome.found and outcome.value is None and not is_unbounded(solver, problem, goal):
         while outcome.found and outcome.value is None:
-            goal = raised(goal)
-            ((_, outcome),) = solver.outcomes(replace(problem, goals=(goal,)), unproved=(goal,))
+            goal = _raised(goal)
+            outcome = outcome_of(solver, replace(problem, goals=(goal,)), Passing.FINE_RUNG)
     if outcome.value is None:
         return None
     return Fraction(outcome.value, solver.network.ticks_per_unit if is_time else 1)
@@ -89,5 +91,5 @@ def _fastest(solver: Solver, goal: Goal, some: Witness) -> Witness:
     in_time = conjunction((goal.condition, clock_comparison(elapsed, None, "<=", Const(known))))
     soonest = Goal(in_time, goal.span, elapsed, minimise=True, ceiling=known)
     network = replace(solver.network, clocks=(*solver.network.clocks, elapsed.clock))
-    ((_, outcome),) = solver.outcomes(Problem(network, (soonest,)))
+    outcome = outcome_of(solver, Problem(network, (soonest,)))
     return outcome.witness or some

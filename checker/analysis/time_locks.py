@@ -14,6 +14,7 @@ from dataclasses import replace
 import numpy as np
 
 from checker.analysis.observers import Watcher
+from checker.analysis.pursuit import Pursuit, outcome_of
 from checker.analysis.solver import Solver
 from checker.engine.budget import LimitReached
 from checker.engine.kernels.store import SCORED, STILL
@@ -40,6 +41,7 @@ from checker.model.expressions import (
 from checker.model.network import Edge, Location, Network, Process, Urgency
 from checker.model.ranges import interval, stores, value_ranges
 from checker.model.results import Ending, ModelError
+from checker.model.switches import Switches
 from checker.model.walk import (
     Node,
     clock_bounds,
@@ -67,13 +69,13 @@ def refuse_time_locks(solver: Solver, world: Sequence[Process]) -> None:
         search, locked = _locked_states(solver, alone)
     except RunTimeFault as fault:
         never = Goal(Const(0), world[0].locations[0].span)
-        next(solver.outcomes(Problem(solver.network, (never,))))
+        outcome_of(solver, Problem(solver.network, (never,)))
         raise LimitReached(f"with other motor commands the world would fail: {fault}") from None
     cases: dict[tuple[Span, str], list[Expr]] = defaultdict(list)
     for values in search.compiled.values_of(search.store.keys[locked]).tolist():
         cases[_culprit(search, values)].append(_description(search, values))
     messages = {Goal(disjunction(states), span): text for (span, text), states in cases.items()}
-    for goal, outcome in solver.outcomes(Problem(solver.network, tuple(messages))):
+    for goal, outcome in Pursuit(solver, Problem(solver.network, tuple(messages))):
         if trace := solver.trace(outcome.witness):
             diagnostic = Diagnostic(goal.span, f"the world can stop time: {messages[goal]}", _HINT)
             raise ModelError(diagnostic, replace(trace, ending=Ending.STUCK))
@@ -106,7 +108,7 @@ def _world_alone(network: Network, world: Sequence[Process]) -> Problem:
         clocks=(*network.clocks, _WORLD_MOVES),
         range_errors_disable=True,
         pace=None,
-        loosening=None,
+        switches=Switches(),
     )
     goals = (Goal(disjunction(run_out), span, TRUE),)
     return Problem(alone, goals, watcher.watches, TRUE, (_WORLD_MOVES,))
@@ -184,9 +186,9 @@ def _changer(inputs: list[Variable], span: Span) -> Process:
 
 def _locked_states(solver: Solver, problem: Problem) -> tuple[Search, Array]:
     """A state gets going if time can pass in it, or if some move leads only to states that do."""
-    search = solver.search(problem, Strategy(covers_in_region=True, merges=True))
+    search = solver.search(solver.compile(problem), Strategy(covers_in_region=True, merges=True))
     while not search.finished:
-        search.advance()
+        solver.advance(search)
     store = search.store
     nodes, arcs = store.nodes[: store.node_count], store.arcs[: store.arc_count]
     locked = np.zeros(store.state_count, bool)

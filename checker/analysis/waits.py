@@ -2,19 +2,33 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
+from checker.analysis.calm import wait_in_calm
 from checker.analysis.endless import wait_for_ever
-from checker.analysis.observers import ANSWERED, WAITING, observe_waits
-from checker.analysis.solver import Outcome, Solver
-from checker.analysis.states import first_ceiling, raised
+from checker.analysis.observers import ANSWERED, WAITING, Waits, observe_waits
+from checker.analysis.pursuit import Outcome, Passing, Pursuit, outcome_of
+from checker.analysis.race import Work, finish
+from checker.analysis.solver import Solver, Stuck
+from checker.analysis.states import HIGHEST_CEILING, TOO_LONG, first_ceiling
+from checker.analysis.traces import Witness
+from checker.engine.budget import LimitReached
 from checker.engine.kernels.dbm import MAX_CONSTANT
 from checker.engine.problem import Goal, Problem
 from checker.model.build import negation
 from checker.model.queries import Form, Query
 from checker.model.results import Result
-from checker.source import error
+from checker.source import Span, error
 
-_POLISH_DEADLINE, _POLISH_RESPONSE = 30_000, 300_000  # for `response:` the figures are the answer
+_POLISH_DEADLINE, _POLISH_RESPONSE = 80_000, 200_000  # for `response:` the figures are the answer
+_CYCLE_LEAD, _CALM_LAG = 20_000, 40_000  # a run that repeats itself makes the clearest trace
+
+
+class _Times(NamedTuple):
+    """`shortest` is None if the longest wait passes the ceiling."""
+
+    longest: Outcome
+    shortest: Outcome | None
 
 
 def answer_liveness(solver: Solver, query: Query) -> Result:
@@ -23,57 +37,95 @@ def answer_liveness(solver: Solver, query: Query) -> Result:
         request, reply = query.condition, query.reply
     elif query.form is Form.POTENTIALLY_ALWAYS:
         reply = negation(query.condition)
-    problem = observe_waits(solver.network, request, reply, query.span).problem
+    waits = observe_waits(solver.network, request, reply, query.span)
     diverging = solver.network.must_diverge
-    witness = wait_for_ever(solver, problem, query.span, diverging, once=request is None)
+    cycles = wait_for_ever(solver, waits.problem, query.span, diverging, once=request is None)
+    if diverging and solver.network.switches.flags:
+        found = _end_or_no_end(solver, waits, cycles, query.span, None)
+    else:
+        found = finish(cycles)
+    witness = found if isinstance(found, Witness) else None
     satisfied = (witness is not None) == (query.form is Form.POTENTIALLY_ALWAYS)
     return Result(query, satisfied, solver.stats, solver.trace(witness))
 
 
 def answer_deadline(solver: Solver, query: Query) -> Result:
-    unit = solver.network.ticks_per_unit
+    unit, span = solver.network.ticks_per_unit, query.span
     if query.deadline >= MAX_CONSTANT:
-        raise error(query.span, f"the deadline is above the largest, {MAX_CONSTANT // unit}")
-    waits = observe_waits(solver.network, query.condition, query.reply, query.span)
+        raise error(span, f"the deadline is above the largest, {MAX_CONSTANT // unit}")
+    waits = observe_waits(solver.network, query.condition, query.reply, span)
     has_deadline = query.form is Form.WITHIN
-    ceiling = query.deadline if has_deadline else first_ceiling(solver.network)
-    worst = Goal(WAITING, query.span, waits.clock, ceiling=ceiling)
-    outcomes = _time_waits(solver, waits.problem, worst, has_deadline)
-    if outcomes[0].found and outcomes[0].value is None:
-        witness = outcomes[0].witness
-        if not has_deadline:
-            witness = wait_for_ever(solver, waits.problem, query.span, True)
-        if witness:
-            return Result(query, False, solver.stats, solver.trace(witness), triggered=True)
-        while outcomes[0].found and outcomes[0].value is None:
-            worst = raised(worst)
-            outcomes = _time_waits(solver, waits.problem, worst, False)
-    longest, shortest = outcomes
-    if not longest.witness:
-        trigger = Problem(solver.network, (Goal(query.condition, query.span),))
-        if not next(solver.outcomes(trigger))[1].found:
-            reason = "the left side can never hold, so there is nothing to wait for"
-            return Result(query, None, solver.stats, reason=reason, triggered=False)
+    times: _Times | Witness | None
+    if has_deadline:
+        timing = _time(solver, waits, span, query.deadline, _POLISH_DEADLINE, Passing.WITNESS)
+        times = finish(timing)
+        times = times if times.shortest else times.longest.witness
+    else:
+        ceiling = first_ceiling(solver.network)
+        times = finish(_time(solver, waits, span, ceiling, _POLISH_RESPONSE, Passing.ANY_RUNG))
+        if not times.shortest:
+            cycles = wait_for_ever(solver, waits.problem, span, True)
+            times = _end_or_no_end(solver, waits, cycles, span, _POLISH_RESPONSE)
+    if not isinstance(times, _Times):
+        return Result(query, False, solver.stats, solver.trace(times), triggered=True)
+    longest, shortest = times
+    trigger = Problem(solver.network, (Goal(query.condition, span),))
+    if not longest.witness and not outcome_of(solver, trigger).found:
+        reason = "the left side can never hold, so there is nothing to wait for"
+        return Result(query, None, solver.stats, reason=reason, triggered=False)
     return Result(
         query,
         True,
         solver.stats,
         None if has_deadline else solver.trace(longest.witness),
-        best=Fraction(shortest.value or 0, unit),
+        best=Fraction((shortest and shortest.value) or 0, unit),
         worst=Fraction(longest.value or 0, unit),
         attained=longest.witness is not None or not longest.found,
         triggered=True,
     )
 
 
-def _time_waits(solver: Solver, problem: Problem, worst: Goal, proved: bool) -> list[Outcome]:
-    """The longest wait and, unless that passes the ceiling, the shortest."""
-    goals = worst, replace(worst, condition=ANSWERED, minimise=True)
-    outcomes = {}
-    polish = _POLISH_DEADLINE if proved else _POLISH_RESPONSE
-    unproved = () if proved else (worst,)
-    for goal, outcome in solver.outcomes(replace(problem, goals=goals), polish, unproved):
-        outcomes[goal] = outcome
-        if goal is worst and outcome.found and outcome.value is None:
-            return [outcome]
-    return [outcomes[goal] for goal in goals]
+def _time(
+    solver: Solver, waits: Waits, span: Span, ceiling: int, polish: int, passing: Passing
+) -> Work[_Times]:
+    worst = Goal(WAITING, span, waits.clock, ceiling=ceiling)
+    best = replace(worst, condition=ANSWERED, minimise=True)
+    pursuit = Pursuit(solver, replace(waits.problem, goals=(worst, best)), polish, passing)
+    decided = pursuit.decided
+
+    def has_passed() -> bool:
+        return worst in decided and decided[worst].found and decided[worst].value is None
+
+    yield from pursuit.work(until=has_passed)
+    return _Times(decided[worst], None if has_passed() else decided[best])
+
+
+def _end_or_no_end(
+    solver: Solver, waits: Waits, cycles: Work[Witness | None], span: Span, polish: int | None
+) -> _Times | Witness:
+    """A wait that never ends, or else the times of all waits. Without `polish` those are not
+    needed, and may be left empty."""
+    obstacles: list[LimitReached] = [Stuck(TOO_LONG)]
+
+    def unless_stuck(work: Work[_Times | Witness | None]) -> Work[_Times | Witness | None]:
+        try:
+            return (yield from work)
+        except Stuck as obstacle:
+            obstacles.append(obstacle)
+            return None
+
+    def without_cycle() -> Work[_Times | Witness | None]:
+        witness = yield from cycles
+        race.leave(calm)
+        return witness or (None if polish else _Times(Outcome(True), Outcome(True)))
+
+    race = solver.race()
+    calm = unless_stuck(wait_in_calm(solver, waits, first_ceiling(solver.network), span))
+    timing = _time(solver, waits, span, HIGHEST_CEILING, polish or 1, Passing.FINE_RUNG)
+    race.enter(unless_stuck(without_cycle()), _CYCLE_LEAD)
+    race.enter(unless_stuck(timing))
+    race.enter(calm, -_CALM_LAG)
+    for found in race:
+        if isinstance(found, Witness) or (found and found.shortest):
+            return found
+    raise obstacles[-1]

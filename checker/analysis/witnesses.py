@@ -1,25 +1,32 @@
 """Turns a path of a reduced or folded search into a run of the network as it stands.
 
 The moves of the path that are not silent become a script, timed after the path. The unreduced
-search is then held to that script, and finds for itself how many idle steps fit in between.
+search is then held to that script. It finds for itself how many idle steps fit in between, and
+the moves of whatever the path's network had switched off.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from checker.engine.budget import Budget
+from checker.analysis.ladder import Rung
+from checker.analysis.race import Work
+from checker.analysis.solver import Solver
+from checker.analysis.switching import Place, edges_at, is_live, places
 from checker.engine.kernels.dbm import MAX_CONSTANT
 from checker.engine.kernels.layout import CUE, NONE
 from checker.engine.kernels.struct import Array
 from checker.engine.problem import Problem
 from checker.engine.runs import Path, Run
-from checker.engine.search import Search, Strategy
-from checker.engine.tables import Compiled
-from checker.model.ranges import may_hold
+from checker.engine.search import RunTimeFault, Search, Strategy
+from checker.model.expressions import Variable
+from checker.model.network import Edge
+from checker.model.reductions import Reduction
 
 Finder = Callable[[Search], Path | None]
+Replayed = tuple[Path, Run]
 
 _TOLERANCES = (0, 4, 32, None)  # how many units of time a move may be off; None is any number
 _SLACK = 256  # units by which the script may outlast the earliest run, to give idle cycles room
@@ -27,32 +34,103 @@ _DETOURS = 100_000  # states that an attempt may visit without getting further i
 _GUIDED = Strategy("dfs", recall=16)
 
 
-def confirm(path: Path, problem: Problem, find: Finder, budget: Budget) -> tuple[Path, Run] | None:
-    """`find` looks in a search of the problem for what the path was found for."""
-    if path.compiled.problem.network is problem.network and not path.compiled.problem.loose:
-        run = Run(path, folded=False)
-        if run.feasible and not (path.is_folded and path.loop_start is not None):
-            return path, run
-    outline = Run(path, folded=True)
-    unit = problem.network.ticks_per_unit
-    events = np.flatnonzero(outline.steps["signature"])
-    if problem.network.loosening:
-        exact = {problem.network.loosening: (0, 0)}
-        leads = [outline.edges(step, step + 1)[0][1] for step in events.tolist()]
-        events = events[np.array([may_hold(edge.guard, exact) for edge in leads], bool)]
-    times = outline.middle_times(_SLACK * unit)
-    compiled = Compiled(replace(problem, script_length=len(events) + 1))
-    most = _DETOURS + 4 * len(path.steps) + 8 * int(times[-1]) // unit
-    for tolerance in _TOLERANCES if path.is_folded and outline.feasible else (None,):
-        margin = None if tolerance is None else tolerance * unit + 1
-        compiled.tables.script = _script(outline, events, times, margin, path.loop_start)
-        search = Search(compiled, _GUIDED, budget)
-        while not search.finished and search.stats.visited < most:
-            search.advance()
-            if found := find(search):
-                run = Run(found, folded=False)
-                return (found, run) if run.feasible else None
-    return None
+class Lead:
+    """A path that was found on a rung of the problem, and that may or may not be real."""
+
+    def __init__(self, solver: Solver, problem: Problem, rung: Rung, path: Path) -> None:
+        self._solver, self._problem, self._rung, self._path = solver, problem, rung, path
+        self._switches = problem.network.switches
+        self._edges = edges_at(problem.network)
+        self._places = places(path.compiled.processes)
+
+    @cached_property
+    def _outline(self) -> Run:
+        return Run(self._path, folded=True)
+
+    def _original(self, edge: Edge) -> Edge:
+        return self._edges[self._places[edge]]
+
+    @cached_property
+    def rests_on(self) -> list[Variable]:
+        """The flags without which some move of the path could not be made."""
+        flags = self._rung.flags
+        taken = self._outline.edges(0, len(self._path.steps)) if flags else ()
+        edges = [self._original(edge) for _, edge in taken]
+        return [
+            flag
+            for flag in flags
+            if not all(is_live(edge, self._switches, set(flags) - {flag}) for edge in edges)
+        ]
+
+    @property
+    def expected_effort(self) -> int:
+        """Of a replay that goes well: a few states for each unit of time."""
+        units = self._outline.time(len(self._path.steps)) // self._problem.network.ticks_per_unit
+        return 4 * len(self._path.steps) + 8 * units * (self._problem.network.pace is not None)
+
+    def replay(self, problem: Problem, find: Finder) -> Work[Replayed | None]:
+        """`find` looks in a search of the problem for what the path was found for.
+
+        Raises `ModelError` if the replay goes wrong.
+        """
+        solver, path, likely = self._solver, self._path, self._switches.likely
+        unscripted = self._switched_off()
+        wide = {each for place in unscripted for each in self._edges[place].selects}
+        problem = solver.switched(problem, few=[s for s in likely if self._rung.few or s in wide])
+        if path.compiled.problem.network is problem.network:
+            run = Run(path, folded=False)
+            if run.feasible and not (path.is_folded and path.loop_start is not None):
+                return path, run
+        outline, unit = self._outline, problem.network.ticks_per_unit
+        events = self._events()
+        times = outline.middle_times(_SLACK * unit)
+        compiled = solver.compile(replace(problem, script_length=len(events) + 1))
+        exact = places(compiled.processes)
+        free = [exact[edge] in unscripted for _, edge in compiled.edges]
+        compiled.tables.edges["follows_at_once"] |= np.array(free)
+        guessed = any(self._kind(flag) is Reduction.UNKNOWN_VALUES for flag in self.rests_on)
+        is_timed = path.is_folded and outline.feasible and not guessed
+        for tolerance in _TOLERANCES if is_timed else (None,):
+            margin = None if tolerance is None else tolerance * unit + 1
+            compiled.tables.script = _script(outline, events, times, margin, path.loop_start)
+            search = solver.search(compiled, _GUIDED)
+            while not search.finished and search.stats.visited < _DETOURS + self.expected_effort:
+                yield
+                try:
+                    solver.advance(search)
+                except RunTimeFault as fault:
+                    raise solver.error(fault, Run(fault.path, folded=False)) from None
+                if found := find(search):
+                    run = Run(found, folded=False)
+                    return (found, run) if run.feasible else None
+        return None
+
+    def _kind(self, flag: Variable) -> Reduction:
+        return self._switches.coarsening[flag]
+
+    def _switched_off(self) -> set[Place]:
+        """Loosening takes away only moves that a run can do without."""
+        on = [flag for flag in self._rung.flags if self._kind(flag) is not Reduction.LOOSENING]
+        edges = self._edges.items() if on else ()
+        return {place for place, edge in edges if not is_live(edge, self._switches, on)}
+
+    def _events(self) -> Array:
+        """The steps that a script can name."""
+        events = np.flatnonzero(self._outline.steps["signature"])
+        if not self._rung.flags:
+            return events
+        leads = (self._outline.edges(step, step + 1)[0][1] for step in events.tolist())
+        exists = [is_live(self._original(edge), self._switches, ()) for edge in leads]
+        return events[np.array(exists, bool)]
+
+
+def replay_fault(solver: Solver, problem: Problem, rung: Rung, fault: RunTimeFault) -> Work[None]:
+    """Raises `ModelError` if the fault is real."""
+    run = Run(fault.path, folded=False)
+    if fault.path.compiled.problem.network is solver.switched(problem).network and run.feasible:
+        raise solver.error(fault, run)
+    lead = Lead(solver, problem, rung, fault.path)
+    yield from lead.replay(replace(problem, goals=()), lambda _: None)
 
 
 def _script(

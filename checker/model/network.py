@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from checker.model.expressions import TRUE, At, Block, Clock, Expr, Function, Variable
+from checker.model.switches import Switches
 from checker.model.symmetry import Symmetry
 from checker.source import Span
 
@@ -99,6 +100,7 @@ class Network:
     `pace`: a clock that only paces the steps of a controller, whose idle cycles may be folded.
     `loosening`: a flag that nothing assigns. Set, it gives a coarser network with fewer states, all
     the runs of this one and more.
+    `switches`: flags that give coarser or narrower networks to search first.
     `must_diverge`: only runs in which time passes without bound count.
     `over_approximate`: the network has more runs than what it stands for, so no witness counts.
 
@@ -117,6 +119,7 @@ class Network:
     ticks_per_unit: int = 1
     pace: Clock | None = None
     loosening: Variable | None = None
+    switches: Switches = field(default_factory=Switches)
     must_diverge: bool = False
     over_approximate: bool = False
     narrowed: Mapping[Variable, tuple[int, int]] = field(default_factory=dict)

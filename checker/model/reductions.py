@@ -14,6 +14,9 @@ class Reduction(Enum):
     OBSERVER_SLICING = "observer slicing"
     FOLDING = "folding"
     LOOSENING = "loosening"
+    BYSTANDERS = "bystanders"
+    UNKNOWN_VALUES = "unknown values"
+    COUNTED_LOOPS = "counted loops"
     MERGING = "merging"
 
 

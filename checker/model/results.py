@@ -40,6 +40,7 @@ class Ending(Enum):
     REACHED = auto()  # the state asked for holds at `end_time`
     LOOPS = auto()  # the steps from `loop_start` on repeat for ever
     WAITS = auto()  # nothing more changes, and time passes for ever
+    UNANSWERED = auto()  # the run can go on for ever with its inputs at rest, and the wait with it
     STUCK = auto()  # no transition is possible, and time cannot pass
 
 
@@ -66,6 +67,9 @@ class Stats:
 
     def __add__(self, other: "Stats") -> "Stats":
         return Stats(*map(operator.add, astuple(self), astuple(other)))
+
+    def __sub__(self, other: "Stats") -> "Stats":
+        return Stats(*map(operator.sub, astuple(self), astuple(other)))
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,12 @@ from nqc2ta.extract.flow import Flow
 from nqc2ta.extract.instructions import MESSAGE
 from nqc2ta.extract.monitor import Monitor
 from nqc2ta.extract.names import ProgramNames
+from nqc2ta.extract.parts.workshop import aliases
 from nqc2ta.extract.ports import Ports
+from nqc2ta.extract.removals import find_removals
 from nqc2ta.extract.tasks import Tasks
 from nqc2ta.extract.terms import all_of, any_of, no
+from nqc2ta.extract.unknowns import landmarks
 from nqc2ta.extract.world import declared_names, formulas, read_world
 from nqc2ta.nqc import Compilation
 from nqc2ta.rcx.opcodes import Opcode, Target
@@ -65,6 +68,7 @@ def extract(
     asked = _parse(queries, model, ProgramNames(brick, compilation.macros))
     asked += monitor.prepare(brick)
     roots = [*formulas(model.network), *(part for query in asked for part in _parts(query))]
+    plan.landmarks = landmarks(flow, roots)
     brick.equip(
         mentioned(roots, brick.observables()), model.assigned, monitor.tasks, monitor.outputs
     )
@@ -81,8 +85,9 @@ def extract(
         )
     network = _network(brick, model.network, asked)
     processes = model.may_stop_time
+    removals = find_removals(brick) if reduce else ()
     return Extraction(
-        network, tuple(asked), tuple(plan.assumptions), processes, plan.tellers, model
+        network, tuple(asked), tuple(plan.assumptions), processes, plan.tellers, model, removals, aliases(compilation.macros)
     )
 
 
@@ -158,7 +163,7 @@ def _network(brick: Brick, world: Network, queries: Sequence[Query]) -> Network:
         tuple(dict.fromkeys((*world.functions, *functions))),
         ticks_per_unit=TICKS_PER_MS,
         pace=brick.scheduler.clock,
-        loosening=brick.plan.loosening,
+        switches=brick.plan.switches,
         must_diverge=True,
         over_approximate=world.over_approximate,
     )

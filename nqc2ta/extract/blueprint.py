@@ -20,14 +20,18 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.network import Channel, Edge, Location, Process, Sync, Urgency
+from checker.model.reductions import Reduction
+from checker.model.switches import Switches
 from checker.source import Source, Span
 from nqc2ta.extract.bands import EXACT, Bands
 from nqc2ta.extract.extraction import Actor, Role, Teller
 from nqc2ta.extract.firmware import Firmware
 from nqc2ta.extract.signals import Signal
-from nqc2ta.extract.terms import Term, all_of, element, expr, no
+from nqc2ta.extract.terms import Term, all_of, any_of, choose, element, expr, no, op
 
 FLAG = range(2)
+CALM_LOW, CALM_HIGH = 1, 2  # inputs at rest: a free choice gives its least, or its greatest, value
+MOST_LIKELY = 12
 
 
 @dataclass(frozen=True)
@@ -136,10 +140,28 @@ class Blueprint:
         self._taken = set(taken)
         self._suffixes: dict[str, count[int]] = {}
         self._tables: dict[tuple[int, ...], Variable] = {}
-        # See `Network.loosening`. Exports and --no-reduce never see it.
-        self.loosening = self.variable("loose") if reduce else None
-        self.loose = expr(self.loosening or 0)
-        self.sliced = self.loose
+        self.landmarks: Sequence[int] = ()  # the values most worth trying for a wide choice
+        self._coarsening: dict[Variable, Reduction] = {}
+        self._likely: dict[Variable, tuple[int, ...]] = {}
+        self._calm = self.variable("calm", range(CALM_HIGH + 1)) if reduce else None
+        self.restless = no(self._calm or 0)
+        self.loose = self.switch("loose", Reduction.LOOSENING)
+
+    @property
+    def switches(self) -> Switches:
+        return Switches(self._coarsening, self._calm, self._likely)
+
+    def switch(self, name: str, reduction: Reduction) -> Expr:
+        """A flag for a coarser network. Exports and --no-reduce never see one."""
+        if not self.reduce:
+            return FALSE
+        flag = self.variable(name)
+        self._coarsening[flag] = reduction
+        return expr(flag)
+
+    @cached_property
+    def sliced(self) -> Expr:
+        return self.switch("sliced", Reduction.BYSTANDERS) if self.bystanders else FALSE
 
     def name(self, wish: str) -> str:
         name = wish
@@ -208,6 +230,9 @@ class Blueprint:
             return Reading(expr(low))
         if high - low + 1 == len(values):
             choice = self.local("choice", range(low, high + 1))
+            if self.reduce and len(values) > 2 * MOST_LIKELY:
+                likely = dict.fromkeys(v for v in (0, 1, low, high, *self.landmarks) if v in values)
+                self._likely[choice] = tuple(likely)[:MOST_LIKELY]
             return Reading(expr(choice), Effect(selects=(choice,)))
         listed = tuple(values)
         if listed not in self._tables:
@@ -218,4 +243,10 @@ class Blueprint:
         return Reading(element(self._tables[listed], index), Effect(selects=(index,)))
 
     def any_value(self, bands: Bands, *ranges: range) -> Reading:
-        return self.pick(self.candidates(bands, *ranges))
+        """Of an input."""
+        values = self.candidates(bands, *ranges)
+        value, choice = self.pick(values)
+        if self._calm and choice.selects:
+            at_rest = choose(op(self._calm, "==", CALM_LOW), min(values), max(values))
+            choice += given(any_of(self.restless, op(value, "==", at_rest)))
+        return Reading(value, choice)

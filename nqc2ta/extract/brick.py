@@ -24,6 +24,7 @@ from nqc2ta.extract.sleep import Sleeper
 from nqc2ta.extract.sound import SOUND_COMMANDS, Speaker
 from nqc2ta.extract.terms import expr
 from nqc2ta.extract.timers import TIMER_SOURCES, Timer
+from nqc2ta.extract.unknowns import Unknowns
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
@@ -91,10 +92,11 @@ class Brick:
             plan.bystanders = find_bystanders(
                 self.data, self.needs, [*self._watched(), *tasks], self._is_visible
             )
+        self.unknowns = Unknowns(plan, self.data, self.needs, self._kept_sources(assigned))
         self.scheduler = Scheduler(plan, flow, self.running)
         self.motors.add_brake()
         for timer in self.timers:
-            timer.build(self.needs, self._observed_of(timer))
+            timer.build(self.needs, self._observed_of(timer), self.unknowns.of(timer.operand))
         self.sleepers = {
             task: Sleeper(plan, flow, self.needs, task)
             for task in sorted({node.task for node in flow.having(Opcode.WAIT)})
@@ -152,6 +154,13 @@ class Brick:
         return {
             source: self.observed[each] for source, each in reads.items() if each in self.observed
         }
+
+    def _kept_sources(self, assigned: Container[str]) -> list[Operand]:
+        """The timers and the message, if something else than the tasks depends on them."""
+        kept = [timer.operand for timer in self.timers if self._observed_of(timer)]
+        awaited = any(each.on_message for each in self.events.triggers)
+        seen = "MESSAGE" in assigned or Ref(self.message) in self.observed
+        return kept + [MESSAGE] * (awaited or seen)
 
     def _watched(self) -> list[int]:
         return [
@@ -217,5 +226,6 @@ class Brick:
             self.events.on_message(),
             offered=self.ports.offered if driven else None,
             free=listens and not driven,
+            unknown=self.unknowns.of(MESSAGE),
             left_over=not plan.fresh and (unset or observed is not None),
         )

@@ -94,7 +94,7 @@ class Events:
             if not each.on_contact and not each.on_message:
                 plan.assume(f"event {each.event} may occur at any moment once set up, or never")
                 is_new = given(self._armed[each], no(op(self._raised, "&", 1 << each.event)))
-                effect = is_new + self.trigger(1 << each.event)
+                effect = given(plan.restless) + is_new + self.trigger(1 << each.event)
                 automaton.edge(only, only, effect, f"event {each.event} occurs", notable=True)
         for port, sensor in enumerate(sensors):
             watching = [each for each in self.triggers if each.on_contact and each.source == port]

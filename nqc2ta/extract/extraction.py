@@ -1,7 +1,7 @@
 """What extraction hands to the checker, and what a report needs to retell a trace."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from checker.formats import Model
@@ -38,7 +38,8 @@ Teller = Callable[[Change], str | None]
 @dataclass(frozen=True)
 class Extraction:
     """`tellers` has an entry for each variable that the user knows by name. `removals` are what
-    searches leave out of the program, for good or until it proves to matter."""
+    searches leave out of the program, for good or until it proves to matter. `aliases` lead
+    from the program's own names for ports to the brick's."""
 
     network: Network
     queries: tuple[Query, ...]
@@ -47,6 +48,7 @@ class Extraction:
     tellers: Mapping[Variable, Teller]
     world_model: Model | None = None
     removals: tuple[Removal, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
 
     def role(self, process: Process, edge: Edge) -> Role:
         if isinstance(edge.tag, Role):

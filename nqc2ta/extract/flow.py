@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from checker.source import Span, error
 from nqc2ta.extract.instructions import constant, normal_form
@@ -14,6 +14,7 @@ from nqc2ta.rcx.program import Instruction, Operand, Program, Routine
 
 LOOP_COUNTERS = 4
 MAX_NODES = 20_000
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -82,7 +83,7 @@ class Flow:
         return [node for node in self.having(Opcode.START_TASK) if node.numbers[0] == task]
 
 
-def reachable(starts: Iterable[Node], step: Callable[[Node], Iterable[Node]]) -> set[Node]:
+def reachable(starts: Iterable[T], step: Callable[[T], Iterable[T]]) -> set[T]:
     seen = set(starts)
     stack = list(seen)
     while stack:

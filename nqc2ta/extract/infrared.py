@@ -1,6 +1,6 @@
 """Messages on their way in and out."""
 
-from checker.model.expressions import Variable
+from checker.model.expressions import Expr, Variable
 from nqc2ta.extract.arithmetic import BYTE
 from nqc2ta.extract.bands import Bands
 from nqc2ta.extract.blueprint import Automaton, Blueprint, Effect, do, given, receive
@@ -17,12 +17,17 @@ def add_receiver(
     offered: Variable | None,
     free: bool,
     left_over: bool,
+    unknown: Expr,
 ) -> None:
-    """Messages come from the world's `offered`, or if `free` from anywhere, or not at all."""
+    """Messages come from the world's `offered`, or if `free` from anywhere, or not at all.
+
+    While the message is `unknown` none is needed.
+    """
     automaton = plan.automaton("Receiver", "input")
+    automaton.precondition = no(unknown)
     before_run, idle = automaton.location("before_run"), automaton.location("idle")
     first, start = plan.any_value(bands, BYTE) if left_over else plan.pick([0])
-    start += receive(plan.run)
+    start += given(automaton.precondition) + receive(plan.run)
     if offered:
         first = choose(op(offered, "==", NO_MESSAGE), first, offered)
         _add_air(plan, automaton, idle, offered, message, on_arrival)
@@ -32,7 +37,7 @@ def add_receiver(
         start += do(reset(clock, gap))
         value, choice = plan.any_value(bands, BYTE)
         arrive = choice + do(assign(message, value), reset(clock)) + on_arrival
-        due = given(elapsed(clock, ">=", gap))
+        due = given(plan.restless, elapsed(clock, ">=", gap))
         automaton.edge(idle, idle, due + arrive, "a message arrives", notable=True)
     automaton.edge(before_run, idle, start)
 

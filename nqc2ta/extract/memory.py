@@ -84,9 +84,9 @@ class Memory:
             return do(Call(self._by_pointer(node.task)[1], arguments))
         return do(*self._store(cell, value))
 
-    def leftovers(self, node: Node) -> Iterator[tuple[Expr, Effect]]:
-        """For each of the node's reads that may be the first: whether the variable has its
-        value by now, and how to give it one. A pointer comes before what it points to."""
+    def leftovers(self, node: Node) -> Iterator[tuple[Cell, Expr, Effect]]:
+        """For each of the node's reads that may be the first: the variable, whether it has
+        its value by now, and how to give it one. A pointer comes before what it points to."""
         for operand in dict.fromkeys(inputs(node)):
             cells = self._data.cells(node, operand)
             unset = [c for c in cells if c in self._has_value and self._data.may_be_unset(node, c)]
@@ -101,7 +101,7 @@ class Memory:
                 continue
             bands = joined(self._needs.leftovers[cell] for cell in unset)
             value, choice = self._plan.any_value(bands, WORD)
-            yield has_value, choice + self.write(node, operand, value)
+            yield unset[0], has_value, choice + self.write(node, operand, value)
 
     def _store(self, cell: Cell, value: Term) -> Block:
         flags = [assign(self._has_value[cell], 1)] if cell in self._has_value else []

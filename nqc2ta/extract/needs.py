@@ -31,9 +31,15 @@ class Read(NamedTuple):
     operand: Operand
 
 
+Item = Read | Node | Cell  # a read, a write or a leftover
+
+
 class Needs:
     """`reads` has the reads that matter, `writes` the stores to variables that do, and
-    `leftovers` the variables whose value from the previous run does."""
+    `leftovers` the variables whose value from the previous run does.
+
+    Those that are `demanded` matter for themselves, and not just for where a task goes and when.
+    """
 
     def __init__(self, data: Dataflow, *, fresh: bool) -> None:
         self.reads: dict[Read, Bands] = {}
@@ -48,27 +54,28 @@ class Needs:
                 cells = data.cells(*read)
                 self._seen_writes[read] = set().union(*(data.reaching(node, c) for c in cells))
                 self._unset[read] = [cell for cell in cells if data.may_be_unset(node, cell)]
+        self.demanded: set[Item] = set()
         self._results: dict[Node, Values] = {}
         self._find_results()
         for node in data.flow.having(Opcode.TEST):
             left, relation, right = node.operands
             symbol = RELATIONS[relation.value]
-            self.need(node, left, compared(symbol, self.values(node, right)))
-            self.need(node, right, compared(MIRRORED[symbol], self.values(node, left)))
+            self._spread([(Read(node, left), compared(symbol, self.values(node, right)))])
+            self._spread([(Read(node, right), compared(MIRRORED[symbol], self.values(node, left)))])
         for node in data.flow.having(Opcode.DECREMENT_AND_JUMP):
             self._spread([(node, EXACT)])
         for node in data.flow.having(Opcode.PUSH_LOOP_COUNTER, Opcode.WAIT):
-            self.need(node, node.operands[0], EXACT)
+            self._spread([(Read(node, node.operands[0]), EXACT)])
 
     def need(self, node: Node, operand: Operand, bands: Bands) -> None:
-        self._spread([(Read(node, operand), bands)])
+        self._demand([Read(node, operand)], bands)
 
     def need_result(self, write: Node) -> None:
-        self._spread([(write, EXACT)])
+        self._demand([write], EXACT)
 
     def observe(self, cells: Mapping[Cell, Bands]) -> None:
         for cell, bands in cells.items():
-            self._spread([(cell, bands), *((node, bands) for node in self._data.writers[cell])])
+            self._demand([cell, *self._data.writers[cell]], bands)
 
     def keep_all(self) -> None:
         self._spread([(node, EXACT) for node in self._data.flow.having(*ARITHMETIC)])
@@ -96,6 +103,24 @@ class Needs:
             found |= result
         return frozenset(found) if len(found) <= FEW else None
 
+    def has_few_results(self, write: Node) -> bool:
+        return self._results.get(write, frozenset()) is not None
+
+    def sources(self, item: Item) -> list[Item]:
+        """What the item's value comes from."""
+        if isinstance(item, Node):
+            return [Read(item, operand) for operand in inputs(item)]
+        if isinstance(item, Cell) or item not in self._unset:
+            return []
+        found: list[Item] = [*self._seen_writes[item], *self._unset[item]]
+        if item.operand.source is From.INDIRECT:
+            found += (Read(item.node, each) for each in pointers(item.node))
+        return found
+
+    def _demand(self, items: list[Item], bands: Bands) -> None:
+        self.demanded.update(items)
+        self._spread([(item, bands) for item in items])
+
     def _find_results(self) -> None:
         readers = defaultdict(set)
         for read, writes in self._seen_writes.items():
@@ -118,7 +143,7 @@ class Needs:
         results = (ARITHMETIC[node.opcode](old, value) for old, value in product(olds, values))
         return frozenset(result.value for result in results if isinstance(result, Const))
 
-    def _spread(self, pending: list[tuple[Read | Node | Cell, Bands]]) -> None:
+    def _spread(self, pending: list[tuple[Item, Bands]]) -> None:
         while pending:
             item, bands = pending.pop()
             if isinstance(item, Cell):

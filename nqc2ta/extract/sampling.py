@@ -175,7 +175,7 @@ class Sampler:
         if self._keeps_raw or (self._usage.sloped and self._keeps_boolean):
             # The raw value can move while the quantity stands still.
             for location in (steady, converting):
-                automaton.edge(location, location, self._store(self.sample))
+                automaton.edge(location, location, given(plan.restless) + self._store(self.sample))
 
     def _add_edge_counter(self) -> None:
         plan, name, count = self._plan, self._physical.name, self._count

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from checker.model.expressions import Block, Call, Expr, Function, Variable
+from checker.model.expressions import FALSE, Block, Call, Expr, Function, Variable
+from checker.model.reductions import Reduction
 from nqc2ta.extract.blueprint import Blueprint, Effect, do, given, receive, send
 from nqc2ta.extract.firmware import SENSOR_SET_UP, Window
 from nqc2ta.extract.flow import Flow, Node
@@ -36,6 +37,9 @@ class Scheduler:
         firmware = plan.firmware
         self.clock = plan.clock("slot_time")
         self._running = running
+        self._erratic: Expr = FALSE  # every slot is irregular
+        if firmware.irregular.most:
+            self._erratic = plan.switch("erratic", Reduction.LOOSENING)
         self._slots = [EVENT_CHECK] * bool(flow.having(Opcode.MONITOR)) + list(flow.tasks)
         self._round = firmware.empty_slots(TASK_SLOTS)
         costs = [firmware.cost(node.instruction) for node in flow.nodes]
@@ -82,12 +86,12 @@ class Scheduler:
         return choose(self._plan.sliced, ticks, 0) if ticks else expr(0)
 
     def _window(self, exact: Window, wide: Window) -> tuple[Expr, Expr]:
-        """In the loose model every slot is irregular, and `wide` makes most of them alike."""
-        plan = self._plan
-        shorter, longer = plan.firmware.irregular
+        """In the loose model, `wide` makes most slots alike."""
+        loose = self._plan.loose
+        shorter, longer = (choose(self._erratic, each, 0) for each in self._plan.firmware.irregular)
         return (
-            choose(plan.loose, wide.least - shorter, exact.least),
-            choose(plan.loose, wide.most + longer, exact.most),
+            op(choose(loose, wide.least, exact.least), "-", shorter),
+            op(choose(loose, wide.most, exact.most), "+", longer),
         )
 
     def _runs(self, slot: int) -> Expr:
@@ -137,7 +141,7 @@ class Scheduler:
         clock = plan.clock("since_irregular")
         automaton = plan.automaton("Irregular_slot", "firmware")
         before_run, running = automaton.location("before_run"), automaton.location("running")
-        stretch = given(no(plan.loose), op(self._turn, "!=", NOBODY)) + do(
+        stretch = given(no(self._erratic), op(self._turn, "!=", NOBODY)) + do(
             assign(self._soonest, op(op(self._soonest, "-", shorter), "max", 1)),
             assign(self._latest, op(op(self._latest, "+", longer), "min", self._longest)),
             reset(clock),

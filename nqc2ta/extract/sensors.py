@@ -151,5 +151,7 @@ class Sensor:
     def _let_change(self, choice: Reading, serves: Iterable[int] = (0,)) -> None:
         automaton = self._plan.automaton(f"Free_{self._name}", "input", serves=serves)
         free = automaton.location("free")
-        change = given(op(choice.value, "!=", self._input)) + do(assign(self._input, choice.value))
+        change = given(self._plan.restless, op(choice.value, "!=", self._input)) + do(
+            assign(self._input, choice.value)
+        )
         automaton.edge(free, free, choice.effect + change)

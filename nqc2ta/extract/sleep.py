@@ -26,7 +26,8 @@ class Sleeper:
         self._soon_waiting: set[Node] = set()
         if plan.firmware.flag("clocks", "free_running"):
             self._soon_waiting = leading_to(waits, others - looping(others))
-        ticks = range(max(self._longest(needs, node) for node in waits) + PHASE_MEMORY + 1)
+        self._longest_waits = {node: self._longest(needs, node) for node in waits}
+        ticks = range(max(self._longest_waits.values()) + PHASE_MEMORY + 1)
         self.asleep = plan.variable(f"{name}_asleep")
         self._fewest = plan.variable(f"{name}_fewest_ticks", ticks)
         self._most = plan.variable(f"{name}_most_ticks", ticks)
@@ -43,6 +44,9 @@ class Sleeper:
     def wait_up_to(self, node: Node, ticks: int) -> list[Effect]:
         """For Wait(Random(n)): its n sleeps join into one window."""
         return [NOTHING, self._fall_asleep(node, 1, ticks)]
+
+    def wait_unknown(self, node: Node) -> list[Effect]:
+        return self.wait_up_to(node, self._longest_waits[node])
 
     def _fall_asleep(self, node: Node, fewest: Term, most: Term) -> Effect:
         return send(self._channel) + do(

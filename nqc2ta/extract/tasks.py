@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from checker.model.expressions import Expr, Ref
+from checker.model.expressions import FALSE, Expr, Ref
 from nqc2ta.extract.arithmetic import ARITHMETIC, BYTE, IGNORES_OLD_VALUE, RELATIONS
 from nqc2ta.extract.blueprint import NOTHING, Automaton, Effect, do, given, receive, send
 from nqc2ta.extract.brick import Brick
@@ -79,15 +79,22 @@ class Tasks:
             idle = scheduler.pass_on(task, brick.plan.firmware.sleeping_task)
             automaton.edge(here, here, ready + given(asleep) + idle, "sleeps", span=wait.span)
             ready += given(no(asleep))
-        for has_value, choice in brick.memory.leftovers(node):
+        for cell, has_value, choice in brick.memory.leftovers(node):
+            unknown = brick.unknowns.of(cell)
             # The detour spares every later visit a try of all the values.
             detour = automaton.committed(brick.plan.name("leftover"), node.span)
             action = "reads a value left by the previous run"
-            automaton.edge(here, detour, ready + given(no(has_value)), span=node.span)
-            automaton.edge(detour, here, choice, action, notable=True, span=node.span)
-            ready += given(has_value)
-        for effect, then, action in self._outcomes(node):
-            effect = ready + effect + self._arrival(task, then) + scheduler.after(node)
+            automaton.edge(here, detour, ready + given(no(unknown), no(has_value)), span=node.span)
+            automaton.edge(
+                detour, here, given(no(unknown)) + choice, action, notable=True, span=node.span
+            )
+            ready += given(any_of(unknown, has_value))
+        unknown = brick.unknowns.of(node)
+        ways = [(no(unknown), each) for each in self._outcomes(node)]
+        ways += [(unknown, each) for each in self._guesses(node)] if unknown != FALSE else []
+        for condition, (effect, then, action) in ways:
+            effect = given(condition) + ready + effect
+            effect += self._arrival(task, then) + scheduler.after(node)
             notable = self._is_notable(node, then)
             automaton.edge(
                 here, self._locations[then], effect, action, notable=notable, span=node.span
@@ -122,6 +129,13 @@ class Tasks:
             for outcome in self._control(node, values) or self._plain(node, values):
                 effect = self._monitor.around(node, outcome.then, values, outcome.effect)
                 yield outcome._replace(effect=fetch + effect)
+
+    def _guesses(self, node: Node) -> Iterator[_Outcome]:
+        """All that an instruction may do to its task if nothing is known about its operands."""
+        waits = node.opcode is Opcode.WAIT
+        for effect in self._brick.sleepers[node.task].wait_unknown(node) if waits else [NOTHING]:
+            for then in node.successors:
+                yield _Outcome(self._monitor.around(node, then, [], effect), then)
 
     def _fetched(self, node: Node) -> tuple[int, ...]:
         """The positions of the operands whose values decide what the instruction does."""

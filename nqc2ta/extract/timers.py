@@ -10,7 +10,7 @@ from nqc2ta.extract.dataflow import Dataflow, inputs
 from nqc2ta.extract.flow import Node, leading_to, looping
 from nqc2ta.extract.instructions import constant
 from nqc2ta.extract.needs import Needs
-from nqc2ta.extract.terms import Term, assign, op
+from nqc2ta.extract.terms import Term, all_of, assign, no, op
 from nqc2ta.extract.ticking import FAST_TICKS_PER_TICK, TIMER, Ticker
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
@@ -28,8 +28,8 @@ class Timer:
 
     def __init__(self, plan: Blueprint, data: Dataflow, number: int) -> None:
         self._plan, self._data, self._number = plan, data, number
-        self._operand = Operand(From.TIMER, number)
-        self._sets = data.writers[self._operand]
+        self.operand = Operand(From.TIMER, number)
+        self._sets = data.writers[self.operand]
         fast = Operand(From.FAST_TIMER, number)
         self.is_fast = any(fast in inputs(node) for node in data.flow.nodes)
         self._scale = FAST_TICKS_PER_TICK if self.is_fast else 1
@@ -65,7 +65,8 @@ class Timer:
             for node in self._sets:
                 needs.need(node, node.operands[1], EXACT)
 
-    def build(self, needs: Needs, observed: dict[From, Bands]) -> None:
+    def build(self, needs: Needs, observed: dict[From, Bands], unknown: Expr) -> None:
+        """It stands still while its count is `unknown`."""
         if not self.matters:
             return
         plan, reads = self._plan, needs.of_sources(self._number, *TIMER_SOURCES)
@@ -77,9 +78,10 @@ class Timer:
         loosens = not (self._request or observed or self.is_fast or marks.exact)
         users = [0] if observed else [node.task for node in (*self._sets, *(r.node for r in reads))]
         automaton = plan.automaton(f"Timer{self._number}", "timer", serves=users)
+        automaton.precondition = all_of(automaton.precondition, no(unknown))
         ticker = Ticker(plan, automaton, self.count, marks, plan.loose if loosens else FALSE)
         self._once_old = ticker.readings_once_old()
-        if observed or any(self._data.may_be_unset(read.node, self._operand) for read in reads):
+        if observed or any(self._data.may_be_unset(read.node, self.operand) for read in reads):
             ticker.run_from_the_start()
         if not observed:
             self._releasing = self._find_releasing({read.node for read in reads})

@@ -17,6 +17,7 @@ from nqc2ta.report.repeats import Event, without_repeats
 ENDINGS = {
     Ending.LOOPS: "the loop starts over, and repeats for ever",
     Ending.WAITS: "nothing more happens, for ever",
+    Ending.UNANSWERED: "with its inputs at rest the program goes on so, and the wait never ends",
     Ending.STUCK: "nothing can move, and time cannot pass",
 }
 

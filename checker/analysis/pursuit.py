@@ -1,0 +1,220 @@
+"""Pursues goals until each is disproved or has a witness.
+
+A *climb* goes up the rungs in which the same values are unknown. When it finds a path, a replay of
+that path joins the race, and so does a climb that knows one more of the values that the path
+guessed. Hunts join in if all that takes long.
+"""
+
+import math
+import sys
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from checker.analysis.ladder import Flags, Ladder, Rung
+from checker.analysis.race import Work
+from checker.analysis.solver import NO_REPLAY, Solver, Stuck
+from checker.analysis.traces import Witness
+from checker.analysis.witnesses import Lead, replay_fault
+from checker.engine.problem import Goal, Problem
+from checker.engine.search import RunTimeFault, Search
+from checker.model.build import binary, clock_comparison, conjunction
+from checker.model.expressions import ClockRef, Const, Expr, Variable
+from checker.source import InputError
+
+_GROWTH = 4  # a finer search is expected to be at least this much larger
+# Head starts, in effort.
+_REPLAY_LEAD, _REFINEMENT_LEAD, _HUNT_LAG = 5_000, 60_000, 60_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A measure's `value` is None if it passes its ceiling. Without a witness it is a bound."""
+
+    found: bool
+    witness: Witness | None = None
+    value: int | None = None
+
+
+class Passing(Enum):
+    """What it takes to accept that a measure passes its ceiling."""
+
+    WITNESS = auto()
+    FINE_RUNG = auto()
+    ANY_RUNG = auto()
+
+
+class Pursuit:
+    """With `polish`, bounds will do for the extremes, and about so much effort goes into making
+    the first ones tighter."""
+
+    def __init__(
+        self,
+        solver: Solver,
+        problem: Problem,
+        polish: int | None = None,
+        passing: Passing = Passing.WITNESS,
+    ) -> None:
+        self._solver, self._problem = solver, problem
+        self._polish, self._passing = polish, passing
+        self._ladder = Ladder(problem, solver.options)
+        self._race = solver.race()
+        self._open = list(problem.goals)
+        self._bounds: dict[Goal, Outcome] = {}
+        self._polish_until = math.inf
+        self._obstacle = NO_REPLAY
+        self.decided: dict[Goal, Outcome] = {}
+
+    def __iter__(self) -> Iterator[tuple[Goal, Outcome]]:
+        """Each goal as it is decided."""
+        told = 0
+        for _ in self.work():
+            yield from list(self.decided.items())[told:]
+            told = len(self.decided)
+
+    def work(self, until: Callable[[], bool] = lambda: False) -> Work[None]:
+        self._race.enter(self._begin())
+        for _ in self._race:
+            yield
+            if until():
+                return
+            if not self._open or self._solver.effort > self._polish_until:
+                break
+        if not all(goal in self._bounds for goal in self._open):
+            raise Stuck(self._obstacle)
+        self.decided |= {goal: self._bounds[goal] for goal in self._open}
+        yield
+
+    def _begin(self) -> Work[None]:
+        for rung in self._ladder.probes():
+            yield from self._search(rung)
+            yield
+        if any(map(self._needs_witness, self._open)):
+            for rung in self._ladder.hunts():
+                self._race.enter(self._search(rung), -_HUNT_LAG)
+        yield from self._climb(self._ladder.unknown)
+
+    def _climb(self, unknown: Flags) -> Work[None]:
+        refined = not unknown
+        for rung in self._ladder.rungs(unknown):
+            before = self._solver.stats.visited
+            guessed = yield from self._search(rung)
+            if not refined and (doubtful := [flag for flag in unknown if flag in guessed]):
+                refined = True
+                rest = tuple(flag for flag in unknown if flag is not doubtful[0])
+                self._race.enter(self._climb(rest))
+                self._race.hold_back(_REFINEMENT_LEAD)
+            yield
+            expected = _GROWTH * (self._solver.stats.visited - before)
+            if self._solver.effort + expected > self._polish_until:
+                break
+            if unknown and refined and not self._ladder.is_loose(rung):
+                break
+        if not refined:
+            yield from self._climb(())
+
+    def _search(self, rung: Rung) -> Work[Collection[Variable]]:
+        """Returns the flags that the paths found rest on."""
+        watched = [goal for goal in self._open if not (rung.order and goal in self._bounds)]
+        problem = replace(self._problem, goals=tuple(watched))
+        guessed: set[Variable] = set()
+        if not watched:
+            return guessed
+        try:
+            search = self._solver.start(problem, rung)
+        except InputError as failure:
+            if rung.few or not self._problem.network.switches.likely:
+                raise
+            self._obstacle = failure.diagnostics[0].message  # too many choices for this rung
+            return guessed
+        while watched and not rung.gives_way(search.stats):
+            try:
+                self._solver.advance(search)
+            except RunTimeFault as fault:
+                lead = Lead(self._solver, problem, rung, fault.path)
+                replay = replay_fault(self._solver, problem, rung, fault)
+                self._race.enter(replay, _REPLAY_LEAD + lead.expected_effort)
+                return lead.rests_on
+            for goal in [each for each in watched if search.finished or search.settled(each)]:
+                watched.remove(goal)
+                if goal in self._open:
+                    guessed.update(self._judge(search, rung, goal))
+                if self._polish and search.settled(goal):
+                    return guessed  # the other extreme would take as long as the ceiling is high
+            yield
+            watched = [goal for goal in watched if goal in self._open]
+        return guessed
+
+    def _judge(self, search: Search, rung: Rung, goal: Goal) -> Collection[Variable]:
+        """For a goal that is settled, or a search that has finished."""
+        if rung.few and not search.settled(goal):
+            return ()
+        if not search.found(goal):
+            self._decide(goal, Outcome(False))
+            return ()
+        value, target = None, goal.condition
+        if goal.measure is not None:
+            value = None if search.settled(goal) else search.extreme(goal)[0]
+            target = _compared(goal, *search.target(goal))
+            accepts = self._passing is Passing.FINE_RUNG and not rung.is_coarse
+            if value is None and (accepts or self._passing is Passing.ANY_RUNG):
+                self._decide(goal, Outcome(True))
+                return ()
+        lead = Lead(self._solver, self._problem, rung, search.path_to(goal))
+        replay = self._confirm(lead, goal, Goal(target, goal.span), value)
+        if value is not None and self._polish:
+            self._tighten(goal, value)
+            if not rung.is_coarse and goal.minimise:
+                self._decide(goal, self._bounds[goal])
+            elif not rung.is_coarse:
+                self._race.enter(self._attain(replay, goal), lead=sys.maxsize)
+        elif self._needs_witness(goal):
+            self._race.enter(replay, _REPLAY_LEAD + lead.expected_effort)
+        return lead.rests_on
+
+    def _needs_witness(self, goal: Goal) -> bool:
+        return self._passing is Passing.WITNESS or goal.measure is None or not self._polish
+
+    def _attain(self, replay: Work[None], goal: Goal) -> Work[None]:
+        """No finer rung will be any tighter to speak of, so all that is left is to show a run."""
+        yield from replay
+        self._decide(goal, self._bounds[goal])
+
+    def _confirm(self, lead: Lead, goal: Goal, target: Goal, value: int | None) -> Work[None]:
+        replay = lead.replay(
+            replace(self._problem, goals=(target,)),
+            lambda search: search.path_to(target) if search.found(target) else None,
+        )
+        while goal in self._open:
+            try:
+                yield next(replay)
+            except StopIteration as end:
+                if end.value:
+                    self._decide(goal, Outcome(True, Witness(end.value[1]), value))
+                return
+
+    def _tighten(self, goal: Goal, value: int) -> None:
+        old = self._bounds.get(goal)
+        if old and old.value is not None:
+            value = (max if goal.minimise else min)(value, old.value)
+        self._bounds[goal] = Outcome(True, None, value)
+        if self._polish and all(each in self._bounds for each in self._open):
+            self._polish_until = min(self._polish_until, self._solver.effort + self._polish)
+
+    def _decide(self, goal: Goal, outcome: Outcome) -> None:
+        if goal in self._open:
+            self._open.remove(goal)
+            self.decided[goal] = outcome
+
+
+def outcome_of(solver: Solver, problem: Problem, passing: Passing = Passing.WITNESS) -> Outcome:
+    """For a problem with one goal."""
+    ((_, outcome),) = Pursuit(solver, problem, passing=passing)
+    return outcome
+
+
+def _compared(goal: Goal, value: int, op: str) -> Expr:
+    assert goal.measure is not None
+    if isinstance(goal.measure, ClockRef):
+        return conjunction((goal.condition, clock_comparison(goal.measure, None, op, Const(value))))
+    return conjunction((goal.condition, binary(op, goal.measure, Const(value))))

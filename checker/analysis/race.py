@@ -1,0 +1,49 @@
+"""Shares effort among several ways to an answer, since none can tell which will be quickest."""
+
+from collections.abc import Callable, Generator, Iterator
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Work = Generator[None, None, T]  # pauses whenever it has spent a little effort
+
+
+def finish(work: Work[T]) -> T:
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+
+class Race:
+    """Each step goes to the work that has spent least. Work may enter while the race is on."""
+
+    def __init__(self, effort: Callable[[], int]) -> None:
+        self._effort = effort
+        self._spent: dict[Work[Any], int] = {}
+        self._now = 0  # what the work in progress has spent
+
+    def enter(self, work: Work[Any], lead: int = 0) -> None:
+        """With a `lead` it spends that much before the others go on, and if negative they do."""
+        self._spent[work] = self._now - lead
+
+    def leave(self, work: Work[Any]) -> None:
+        self._spent.pop(work, None)
+
+    def hold_back(self, lag: int) -> None:
+        """Makes the work in progress wait until the others have spent so much more."""
+        self._now += lag
+
+    def __iter__(self) -> Iterator[Any]:
+        """For each step None, or what a work returns as it ends."""
+        while self._spent:
+            work = min(self._spent, key=self._spent.__getitem__)
+            self._now, before, result = self._spent[work], self._effort(), None
+            try:
+                next(work)
+                self._spent[work] = self._now + max(self._effort() - before, 1)
+            except StopIteration as end:
+                del self._spent[work]
+                result = end.value
+            yield result
