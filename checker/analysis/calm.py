@@ -5,52 +5,86 @@ suppose that the inputs come to rest during a wait. If some run then waits past 
 that does so ever gets its reply, that run waits for ever, since time cannot stop.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from checker.analysis.observers import WAITING, Waits, extended
-from checker.analysis.pursuit import Pursuit
+from checker.analysis.pursuit import Outcome, Pursuit
 from checker.analysis.race import Work
 from checker.analysis.solver import Solver
 from checker.analysis.states import HIGHEST_CEILING
+from checker.analysis.switching import narrowed
 from checker.analysis.traces import Witness
-from checker.engine.problem import Goal, Problem
+from checker.engine.problem import Goal
 from checker.model.build import clock_comparison, conjunction, negation
-from checker.model.expressions import Assign, At, Const, Ref, Reset, Storage, Variable
-from checker.model.network import Edge, Location, Process
+from checker.model.expressions import (
+    TRUE,
+    Assign,
+    At,
+    ClockRef,
+    Const,
+    Ref,
+    Reset,
+    Storage,
+    Variable,
+)
+from checker.model.network import Edge, Location, Network, Process, Urgency
+from checker.model.reductions import Reduction
 from checker.model.results import Ending
+from checker.reduce.allowed import allowed
 from checker.source import Span
 
 _NAME = "the calm"
 _RESTLESS, _CALM, _OVERDUE = range(3)
 
 
-def wait_in_calm(solver: Solver, waits: Waits, limit: int, span: Span) -> Work[Witness | None]:
-    """None proves nothing. The limit is raised until it is past every wait that does end."""
+def wait_in_calm(
+    solver: Solver, waits: Waits, limit: int, span: Span, from_the_start: bool
+) -> Work[Witness | None]:
+    """None proves nothing. The limit is raised until it is past every wait that does end.
+
+    The argument holds as well for a network with fewer runs, so inputs take likely values only.
+    """
+    network = waits.problem.network
+    if not network.switches.calm or Reduction.UNKNOWN_VALUES not in allowed(
+        waits.problem, solver.options
+    ):
+        return None
+    network = narrowed(network, network.switches.likely)
     overdue = Goal(conjunction((At(_NAME, _OVERDUE), WAITING)), span)
     answered = Goal(conjunction((At(_NAME, _OVERDUE), negation(WAITING))), span)
-    while limit < HIGHEST_CEILING and waits.problem.network.switches.calm:
-        pursuit = Pursuit(solver, replace(_becalmed(waits, limit, span), goals=(overdue, answered)))
-        decided = pursuit.decided
-        yield from pursuit.work(lambda found=decided: answered in found and found[answered].found)  # type: ignore[misc]
-        if not decided[answered].found:
-            witness = decided[overdue].witness
+
+    def is_settled(decided: Mapping[Goal, Outcome]) -> bool:
+        return answered in decided and decided[answered].found
+
+    while limit < HIGHEST_CEILING:
+        becalmed = _becalmed(network, waits.clock, limit, span, from_the_start)
+        pursuit = Pursuit(
+            solver, replace(waits.problem, network=becalmed, goals=(overdue, answered))
+        )
+        yield from pursuit.work(until=is_settled)
+        if not pursuit.decided[answered].found:
+            witness = pursuit.decided[overdue].witness
             return witness and replace(witness, ending=Ending.UNANSWERED)
         limit *= 8
     return None
 
 
-def _becalmed(waits: Waits, limit: int, span: Span) -> Problem:
-    network = waits.problem.network
+def _becalmed(network: Network, wait: ClockRef, limit: int, span: Span, at_once: bool) -> Network:
     calm = network.switches.calm
     assert calm
     manner = Variable("manner", 1, calm.high, storage=Storage.LOCAL)
-    begin = (Assign(Ref(calm), Ref(manner)), Reset(waits.clock))
-    too_long = conjunction((WAITING, clock_comparison(waits.clock, None, ">=", Const(limit))))
+    begin = (Assign(Ref(calm), Ref(manner)), Reset(wait))
+    too_long = conjunction((WAITING, clock_comparison(wait, None, ">=", Const(limit))))
     edges = (
-        Edge(_RESTLESS, _CALM, span, WAITING, begin, selects=(manner,)),
+        Edge(_RESTLESS, _CALM, span, TRUE if at_once else WAITING, begin, selects=(manner,)),
         Edge(_CALM, _OVERDUE, span, too_long),
     )
-    locations = tuple(Location(name, span) for name in ("restless", "calm", "overdue"))
-    network = replace(network, switches=replace(network.switches, calm=None))
-    network = replace(network, variables=tuple(dict.fromkeys((*network.variables, calm))))
-    return replace(waits.problem, network=extended(network, Process(_NAME, locations, edges)))
+    restless = Location("restless", span, urgency=Urgency.URGENT if at_once else Urgency.NONE)
+    locations = (restless, Location("calm", span), Location("overdue", span))
+    network = replace(
+        network,
+        variables=tuple(dict.fromkeys((*network.variables, calm))),
+        switches=replace(network.switches, calm=None),
+    )
+    return extended(network, Process(_NAME, locations, edges))

@@ -6,12 +6,13 @@ what is found counts only once it has been replayed. A *hunt* may lack runs, and
 
 from dataclasses import dataclass, replace
 
+from checker.analysis.switching import Place
 from checker.engine.problem import Problem
-from checker.model.expressions import Deadlock, Variable
+from checker.model.expressions import Variable
 from checker.model.reductions import Reduction
 from checker.model.results import Stats
-from checker.model.walk import walk
 from checker.options import Options
+from checker.reduce.allowed import allowed
 
 _PATIENCES = (0, 32, 1024)
 Flags = tuple[Variable, ...]
@@ -20,14 +21,17 @@ Flags = tuple[Variable, ...]
 @dataclass(frozen=True)
 class Rung:
     """`flags` are the switches that are set, and with `few` wide selects take likely values only.
+    Edges that it goes `without` are never taken.
 
     A `probe` answers small problems exactly, and gives way as soon as one proves large.
     """
 
     patience: int | None = None
     merges: bool = False
+    accelerates: bool = False
     flags: Flags = ()
     few: bool = False
+    without: frozenset[Place] = frozenset()
     probe: bool = False
     order: str | None = None
 
@@ -35,6 +39,10 @@ class Rung:
     def is_coarse(self) -> bool:
         """Folding alone does not count: it is off by a round at most."""
         return self.merges or bool(self.flags)
+
+    @property
+    def lacks_runs(self) -> bool:
+        return self.few or bool(self.without)
 
     def gives_way(self, stats: Stats) -> bool:
         if self.patience is not None:
@@ -44,21 +52,20 @@ class Rung:
 
 class Ladder:
     def __init__(self, problem: Problem, options: Options) -> None:
-        allowed = _allowed(problem, options)
+        permitted = allowed(problem, options)
         switches = problem.network.switches
-        self._folds = Reduction.FOLDING in allowed and problem.network.pace is not None
-        if options.trace == "shortest":
-            allowed = frozenset()
+        self._folds = Reduction.FOLDING in permitted and problem.network.pace is not None
         self._patience = _PATIENCES[0] if self._folds else None
-        self._merges = Reduction.MERGING in allowed
+        self._merges = Reduction.MERGING in permitted
+        self._accelerates = Reduction.ACCELERATION in permitted and self._merges and self._folds
 
         def flags(*kinds: Reduction) -> Flags:
-            wanted = allowed.intersection(kinds)
+            wanted = permitted.intersection(kinds)
             return tuple(flag for flag, kind in switches.coarsening.items() if kind in wanted)
 
         self._loose, self._sliced = flags(Reduction.LOOSENING), flags(Reduction.BYSTANDERS)
         self.unknown = flags(Reduction.UNKNOWN_VALUES, Reduction.COUNTED_LOOPS)
-        self._few = bool(switches.likely) and Reduction.UNKNOWN_VALUES in allowed
+        self._few = bool(switches.likely) and Reduction.UNKNOWN_VALUES in permitted
 
     def probes(self) -> list[Rung]:
         is_alone = not (self._merges or self._loose or self._sliced or self.unknown)
@@ -70,6 +77,7 @@ class Ladder:
         sliced = replace(merged, flags=unknown + self._sliced)
         counts = range(len(self._loose), -1, -1)
         steps = [replace(merged, flags=sliced.flags + self._loose[:count]) for count in counts]
+        steps[0] = replace(steps[0], accelerates=self._accelerates)
         steps += [replace(sliced, merges=False), merged]
         return list(dict.fromkeys(steps + self.unmerged() * (not unknown)))
 
@@ -83,18 +91,15 @@ class Ladder:
         """The first of the unmerged rungs as a hunt, if that is any smaller."""
         return [Rung(self._patience, few=True)] * self._few
 
+    def near(self, rung: Rung, unused: frozenset[Place]) -> list[Rung]:
+        """A hunt for a path like one of the rung whose moves came in an impossible order."""
+        if not (rung.merges and self._folds and unused):
+            return []
+        return [Rung(self._patience, flags=self._sliced, few=self._few, without=unused)]
+
     def hunts(self) -> list[Rung]:
         if not self._folds or not self.probes():
             return []
         at_random = Rung(self._patience, flags=self._sliced, few=self._few, order="random")
         broad = Rung(self._patience, self._merges, flags=self._sliced + self._loose, few=True)
         return [at_random, *[broad] * self._few]
-
-
-def _allowed(problem: Problem, options: Options) -> frozenset[Reduction]:
-    """Added runs hide a deadlock, and a folded state outlasts its invariant."""
-    nodes = walk(*(goal.condition for goal in problem.goals))
-    reductions = options.reductions if options.reduce else frozenset()
-    if any(isinstance(node, Deadlock) for node in nodes):
-        return reductions & {Reduction.MERGING}
-    return reductions

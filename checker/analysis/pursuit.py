@@ -7,7 +7,7 @@ guessed. Hunts join in if all that takes long.
 
 import math
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -61,6 +61,7 @@ class Pursuit:
         self._race = solver.race()
         self._open = list(problem.goals)
         self._bounds: dict[Goal, Outcome] = {}
+        self._tried: set[Rung] = set()
         self._polish_until = math.inf
         self._obstacle = NO_REPLAY
         self.decided: dict[Goal, Outcome] = {}
@@ -72,11 +73,11 @@ class Pursuit:
             yield from list(self.decided.items())[told:]
             told = len(self.decided)
 
-    def work(self, until: Callable[[], bool] = lambda: False) -> Work[None]:
+    def work(self, until: Callable[[Mapping[Goal, Outcome]], bool] = lambda _: False) -> Work[None]:
         self._race.enter(self._begin())
         for _ in self._race:
             yield
-            if until():
+            if until(self.decided):
                 return
             if not self._open or self._solver.effort > self._polish_until:
                 break
@@ -147,7 +148,7 @@ class Pursuit:
 
     def _judge(self, search: Search, rung: Rung, goal: Goal) -> Collection[Variable]:
         """For a goal that is settled, or a search that has finished."""
-        if rung.few and not search.settled(goal):
+        if rung.lacks_runs and not search.settled(goal):
             return ()
         if not search.found(goal):
             self._decide(goal, Outcome(False))
@@ -161,7 +162,7 @@ class Pursuit:
                 self._decide(goal, Outcome(True))
                 return ()
         lead = Lead(self._solver, self._problem, rung, search.path_to(goal))
-        replay = self._confirm(lead, goal, Goal(target, goal.span), value)
+        replay = self._confirm(lead, rung, goal, Goal(target, goal.span), value)
         if value is not None and self._polish:
             self._tighten(goal, value)
             if not rung.is_coarse and goal.minimise:
@@ -180,7 +181,9 @@ class Pursuit:
         yield from replay
         self._decide(goal, self._bounds[goal])
 
-    def _confirm(self, lead: Lead, goal: Goal, target: Goal, value: int | None) -> Work[None]:
+    def _confirm(
+        self, lead: Lead, rung: Rung, goal: Goal, target: Goal, value: int | None
+    ) -> Work[None]:
         replay = lead.replay(
             replace(self._problem, goals=(target,)),
             lambda search: search.path_to(target) if search.found(target) else None,
@@ -191,7 +194,12 @@ class Pursuit:
             except StopIteration as end:
                 if end.value:
                     self._decide(goal, Outcome(True, Witness(end.value[1]), value))
-                return
+                    return
+                break
+        for hunt in self._ladder.near(rung, lead.unused) if self._needs_witness(goal) else ():
+            if hunt not in self._tried and goal in self._open:
+                self._tried.add(hunt)
+                yield from self._search(hunt)
 
     def _tighten(self, goal: Goal, value: int) -> None:
         old = self._bounds.get(goal)

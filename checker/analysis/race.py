@@ -22,7 +22,8 @@ class Race:
     def __init__(self, effort: Callable[[], int]) -> None:
         self._effort = effort
         self._spent: dict[Work[Any], int] = {}
-        self._now = 0  # what the work in progress has spent
+        self._running: Work[Any] | None = None
+        self._now = 0  # what that work has spent
 
     def enter(self, work: Work[Any], lead: int = 0) -> None:
         """With a `lead` it spends that much before the others go on, and if negative they do."""
@@ -32,13 +33,14 @@ class Race:
         self._spent.pop(work, None)
 
     def hold_back(self, lag: int) -> None:
-        """Makes the work in progress wait until the others have spent so much more."""
-        self._now += lag
+        """Ends the lead of the work in progress, and gives the others one."""
+        others = (spent for work, spent in self._spent.items() if work is not self._running)
+        self._now = max(self._now, min(others, default=self._now)) + lag
 
     def __iter__(self) -> Iterator[Any]:
         """For each step None, or what a work returns as it ends."""
         while self._spent:
-            work = min(self._spent, key=self._spent.__getitem__)
+            work = self._running = min(self._spent, key=self._spent.__getitem__)
             self._now, before, result = self._spent[work], self._effort(), None
             try:
                 next(work)

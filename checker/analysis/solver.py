@@ -7,7 +7,7 @@ from functools import cache
 
 from checker.analysis.ladder import Rung
 from checker.analysis.race import Race
-from checker.analysis.switching import in_terms_of, switched
+from checker.analysis.switching import in_terms_of, narrowed, switched, without
 from checker.analysis.traces import Witness, tell
 from checker.engine.budget import Budget, LimitReached
 from checker.engine.problem import Problem
@@ -41,6 +41,7 @@ class Solver:
         self.effort = 0
         self._budget = budget
         self._switched = cache(switched)
+        self._narrowed = cache(narrowed)
 
     def race(self) -> Race:
         return Race(lambda: self.effort)
@@ -48,7 +49,7 @@ class Solver:
     def switched(
         self, problem: Problem, on: Collection[Variable] = (), few: Collection[Variable] = ()
     ) -> Problem:
-        network = self._switched(problem.network, tuple(on), tuple(few))
+        network = self._switched(self._narrowed(problem.network, tuple(few)), tuple(on))
         return problem if network is problem.network else replace(problem, network=network)
 
     def start(self, problem: Problem, rung: Rung, confined: bool = False) -> Search:
@@ -56,8 +57,16 @@ class Solver:
         order = "bfs" if shortest else rung.order or self.options.order
         few = problem.network.switches.likely if rung.few else ()
         problem = self.switched(problem, rung.flags, few)
-        strategy = Strategy(order, rung.patience, shortest, confined, merges=rung.merges)
-        reduced = reduce_problem(problem) if self.options.reduce else problem
+        problem = replace(problem, network=without(problem.network, rung.without))
+        strategy = Strategy(
+            order,
+            rung.patience,
+            shortest,
+            confined,
+            merges=rung.merges,
+            accelerates=rung.accelerates,
+        )
+        reduced = reduce_problem(problem, self.options)
         return self.search(self.compile(reduced), strategy)
 
     def compile(self, problem: Problem) -> Compiled:

@@ -5,7 +5,7 @@
 with `loose` off, and with it on an edge that is never taken.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 
 from checker.model.build import binary, conjunction, disjunction, negation
@@ -16,6 +16,7 @@ from checker.model.expressions import (
     ClockBound,
     Conditional,
     Const,
+    Expr,
     Function,
     Ref,
     Storage,
@@ -23,61 +24,109 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.network import Edge, Network, Process
-from checker.model.ranges import interval, may_hold
+from checker.model.ranges import interval
 from checker.model.results import Trace
 from checker.model.switches import Switches
-from checker.model.walk import Node, rewrite
+from checker.model.walk import Node, rewrite, with_edges
 
 Place = tuple[str, int]  # an edge, by its process's name and its position there
 
 
-def switched(network: Network, on: Collection[Variable], few: Collection[Variable]) -> Network:
-    """The flags in `on` are set and all others not. The selects in `few` take likely values."""
+def switched(network: Network, on: Collection[Variable]) -> Network:
+    """The flags in `on` are set, and all others not."""
     switches = network.switches
     if not switches.flags:
         return network
-    values: dict[Variable, Node] = {flag: Const(int(flag in on)) for flag in switches.flags}
-    positions: dict[Variable, Variable] = {}
-    tables = []
-    for select in few:
-        likely = switches.likely[select]
-        positions[select] = replace(select, low=0, high=len(likely) - 1)
-        shape = {"shape": (len(likely),), "initial": likely, "storage": Storage.CONSTANT}
-        tables.append(replace(select, name=f"likely {select.name}", **shape))  # type: ignore[arg-type]
-        values[select] = Ref(tables[-1], (Ref(positions[select]),))
+    values = {flag: Const(int(flag in on)) for flag in switches.flags}
     functions: dict[Function, Function] = {}
 
     def change(node: Node) -> Node:
         if isinstance(node, Ref):
             return values.get(node.variable, node)
-        if isinstance(node, Call):
+        if isinstance(node, Call) and functions[node.function] is not node.function:
             return Call(functions[node.function], node.arguments)
         return _folded(node)
 
     for function in network.functions:
-        functions[function] = replace(function, body=rewrite(function.body, change))
-
-    def switched_edge(edge: Edge) -> Edge:
-        if not is_live(edge, switches, on):
-            return replace(edge, guard=FALSE, updates=(), selects=())
-        guard, updates = rewrite(edge.guard, change), rewrite(edge.updates, change)
-        selects = tuple(positions.get(each, each) for each in edge.selects)
-        return replace(edge, guard=guard, updates=updates, selects=selects)
-
+        body = rewrite(function.body, change)
+        functions[function] = function if body == function.body else replace(function, body=body)
+    edges = {
+        edge: _rewritten(edge, change) if is_live(edge, switches, on) else _never(edge)
+        for process in network.processes
+        for edge in process.edges
+    }
     return replace(
-        network,
-        processes=tuple(
-            replace(process, edges=tuple(map(switched_edge, process.edges)))
-            for process in network.processes
-        ),
-        variables=(*(each for each in network.variables if each not in values), *tables),
+        with_edges(network, edges),
+        variables=tuple(each for each in network.variables if each not in values),
         functions=tuple(functions.values()),
         switches=Switches(),
     )
 
 
+def narrowed(network: Network, selects: Collection[Variable]) -> Network:
+    """These selects take their likely values only."""
+    likely = dict(network.switches.likely)
+    positions, tables = {}, {}
+    for select in selects:
+        values = likely.pop(select)
+        positions[select] = replace(select, low=0, high=len(values) - 1)
+        name, shape = f"likely {select.name}", (len(values),)
+        tables[select] = Variable(name, select.low, select.high, shape, values, Storage.CONSTANT)
+
+    def change(node: Node) -> Node:
+        if isinstance(node, Ref) and node.variable in tables:
+            return Ref(tables[node.variable], (Ref(positions[node.variable]),))
+        return node
+
+    edges = {
+        edge: replace(
+            _rewritten(edge, change), selects=tuple(positions.get(s, s) for s in edge.selects)
+        )
+        for process in network.processes
+        for edge in process.edges
+        if not positions.keys().isdisjoint(edge.selects)
+    }
+    if not edges:
+        return network
+    return replace(
+        with_edges(network, edges),
+        variables=(*network.variables, *tables.values()),
+        switches=replace(network.switches, likely=likely),
+    )
+
+
+def without(network: Network, unused: Collection[Place]) -> Network:
+    edges = edges_at(network) if unused else {}
+    return with_edges(network, {edges[place]: _never(edges[place]) for place in unused})
+
+
+def _rewritten(edge: Edge, change: Callable[[Node], Node]) -> Edge:
+    return replace(edge, guard=rewrite(edge.guard, change), updates=rewrite(edge.updates, change))
+
+
+def _never(edge: Edge) -> Edge:
+    return replace(edge, guard=FALSE, updates=(), selects=())
+
+
 def is_live(edge: Edge, switches: Switches, on: Collection[Variable]) -> bool:
-    return may_hold(edge.guard, {flag: (flag in on, flag in on) for flag in switches.flags})
+    """False if the flags alone keep the edge from being taken."""
+
+    def truth(condition: Expr) -> bool | None:
+        match condition:
+            case Ref(flag) if flag in switches.coarsening:
+                return flag in on
+            case Unary("!", operand):
+                holds = truth(operand)
+                return None if holds is None else not holds
+            case Binary("&&", left, right):
+                first, second = truth(left), truth(right)
+                return False if False in (first, second) else first and second
+            case Binary("||", left, right):
+                first, second = truth(left), truth(right)
+                return True if True in (first, second) else first if first is second else None
+        return None
+
+    return truth(edge.guard) is not False
 
 
 def _folded(node: Node) -> Node:
@@ -88,7 +137,7 @@ def _folded(node: Node) -> Node:
             return negation(operand)
         case Binary("&&" | "||" as op, Const() as left, right) if _is_truth(right):
             return (conjunction if op == "&&" else disjunction)((left, right))
-        case Binary(op, left, right):
+        case Binary(op, left, Const() as right) if op in ("+", "-") or isinstance(left, Const):
             return binary(op, left, right)
     return node
 

@@ -1,5 +1,6 @@
 """Queries about waiting: `within`, `response:`, and the liveness forms `-->`, `A<>` and `E[]`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -21,7 +22,8 @@ from checker.model.results import Result
 from checker.source import Span, error
 
 _POLISH_DEADLINE, _POLISH_RESPONSE = 80_000, 200_000  # for `response:` the figures are the answer
-_CYCLE_LEAD, _CALM_LAG = 20_000, 40_000  # a run that repeats itself makes the clearest trace
+_HEAD_START = 150_000  # in effort, for timing the waits until one proves long
+_CYCLE_LEAD = 30_000  # a run that repeats itself makes the clearest trace
 
 
 class _Times(NamedTuple):
@@ -61,11 +63,8 @@ def answer_deadline(solver: Solver, query: Query) -> Result:
         times = finish(timing)
         times = times if times.shortest else times.longest.witness
     else:
-        ceiling = first_ceiling(solver.network)
-        times = finish(_time(solver, waits, span, ceiling, _POLISH_RESPONSE, Passing.ANY_RUNG))
-        if not times.shortest:
-            cycles = wait_for_ever(solver, waits.problem, span, True)
-            times = _end_or_no_end(solver, waits, cycles, span, _POLISH_RESPONSE)
+        cycles = wait_for_ever(solver, waits.problem, span, True)
+        times = _end_or_no_end(solver, waits, cycles, span, _POLISH_RESPONSE)
     if not isinstance(times, _Times):
         return Result(query, False, solver.stats, solver.trace(times), triggered=True)
     longest, shortest = times
@@ -91,13 +90,13 @@ def _time(
     worst = Goal(WAITING, span, waits.clock, ceiling=ceiling)
     best = replace(worst, condition=ANSWERED, minimise=True)
     pursuit = Pursuit(solver, replace(waits.problem, goals=(worst, best)), polish, passing)
-    decided = pursuit.decided
 
-    def has_passed() -> bool:
+    def has_passed(decided: Mapping[Goal, Outcome]) -> bool:
         return worst in decided and decided[worst].found and decided[worst].value is None
 
     yield from pursuit.work(until=has_passed)
-    return _Times(decided[worst], None if has_passed() else decided[best])
+    decided = pursuit.decided
+    return _Times(decided[worst], None if has_passed(decided) else decided[best])
 
 
 def _end_or_no_end(
@@ -114,17 +113,31 @@ def _end_or_no_end(
             obstacles.append(obstacle)
             return None
 
-    def without_cycle() -> Work[_Times | Witness | None]:
+    def by_cycles() -> Work[_Times | Witness | None]:
         witness = yield from cycles
-        race.leave(calm)
+        for calm in calms:
+            race.leave(calm)
         return witness or (None if polish else _Times(Outcome(True), Outcome(True)))
 
-    race = solver.race()
-    calm = unless_stuck(wait_in_calm(solver, waits, first_ceiling(solver.network), span))
-    timing = _time(solver, waits, span, HIGHEST_CEILING, polish or 1, Passing.FINE_RUNG)
-    race.enter(unless_stuck(without_cycle()), _CYCLE_LEAD)
-    race.enter(unless_stuck(timing))
-    race.enter(calm, -_CALM_LAG)
+    def by_timing() -> Work[_Times | Witness | None]:
+        times = yield from _time(solver, waits, span, usual, polish or 1, Passing.ANY_RUNG)
+        if times.shortest:
+            return times
+        race.hold_back(0)
+        yield
+        return (
+            yield from _time(solver, waits, span, HIGHEST_CEILING, polish or 1, Passing.FINE_RUNG)
+        )
+
+    race, usual = solver.race(), first_ceiling(solver.network)
+    calms = [
+        unless_stuck(wait_in_calm(solver, waits, usual, span, from_the_start))
+        for from_the_start in (True, False)
+    ]
+    race.enter(unless_stuck(by_timing()), _HEAD_START)
+    race.enter(unless_stuck(by_cycles()))
+    for rank, calm in enumerate(calms, 1):
+        race.enter(calm, -rank * _CYCLE_LEAD)
     for found in race:
         if isinstance(found, Witness) or (found and found.shortest):
             return found

@@ -23,6 +23,7 @@ from checker.engine.runs import Path, Run
 from checker.engine.search import RunTimeFault, Search, Strategy
 from checker.model.expressions import Variable
 from checker.model.network import Edge
+from checker.model.pacing import is_optional
 from checker.model.reductions import Reduction
 
 Finder = Callable[[Search], Path | None]
@@ -63,6 +64,20 @@ class Lead:
         ]
 
     @property
+    def unused(self) -> frozenset[Place]:
+        """The edges that the path does without, and that no invariant can force."""
+        taken = {self._places[edge] for _, edge in self._outline.edges(0, len(self._path.steps))}
+        network = self._problem.network
+        return frozenset(
+            (process.name, index)
+            for process in network.processes
+            for index, edge in enumerate(process.edges)
+            if is_optional(process, edge, network.pace)
+            and (process.name, index) not in taken
+            and is_live(edge, self._switches, self._rung.flags)
+        )
+
+    @property
     def expected_effort(self) -> int:
         """Of a replay that goes well: a few states for each unit of time."""
         units = self._outline.time(len(self._path.steps)) // self._problem.network.ticks_per_unit
@@ -74,6 +89,8 @@ class Lead:
         Raises `ModelError` if the replay goes wrong.
         """
         solver, path, likely = self._solver, self._path, self._switches.likely
+        if path.is_accelerated:
+            return None
         unscripted = self._switched_off()
         wide = {each for place in unscripted for each in self._edges[place].selects}
         problem = solver.switched(problem, few=[s for s in likely if self._rung.few or s in wide])
@@ -84,10 +101,8 @@ class Lead:
         outline, unit = self._outline, problem.network.ticks_per_unit
         events = self._events()
         times = outline.middle_times(_SLACK * unit)
-        compiled = solver.compile(replace(problem, script_length=len(events) + 1))
-        exact = places(compiled.processes)
-        free = [exact[edge] in unscripted for _, edge in compiled.edges]
-        compiled.tables.edges["follows_at_once"] |= np.array(free)
+        free = frozenset(map(edges_at(problem.network).__getitem__, unscripted))
+        compiled = solver.compile(replace(problem, script_length=len(events) + 1, unscripted=free))
         guessed = any(self._kind(flag) is Reduction.UNKNOWN_VALUES for flag in self.rests_on)
         is_timed = path.is_folded and outline.feasible and not guessed
         for tolerance in _TOLERANCES if is_timed else (None,):

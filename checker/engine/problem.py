@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from checker.model.expressions import At, Clock, ClockBound, ClockRef, Expr, Variable
-from checker.model.network import Network
+from checker.model.network import Edge, Network
 from checker.source import Span
 
 
@@ -38,8 +38,8 @@ class Problem:
     """Where `region` holds, no node is dropped for a larger one and the arcs are recorded: a
     cycle there is a run that can go on for ever. Arcs tell of 63 clocks, the `marked` ones first.
 
-    A search can be held to a script of up to `script_length` cues. With `loose`, the network's
-    `loosening` flag is set. With a `duration`, the search is one random run of so many ticks.
+    A search can be held to a script of up to `script_length` cues. It leaves the `unscripted`
+    edges free. With a `duration`, the search is one random run of so many ticks.
     """
 
     network: Network
@@ -48,5 +48,5 @@ class Problem:
     region: Expr | None = None
     marked: tuple[Clock, ...] = ()
     script_length: int = 0
-    loose: bool = False
+    unscripted: frozenset[Edge] = frozenset()
     duration: int = 0

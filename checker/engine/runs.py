@@ -8,7 +8,7 @@ import numpy as np
 from checker.engine import workspace
 from checker.engine.kernels import layout
 from checker.engine.kernels.paths import FINENESS, Walk, push_later, replay
-from checker.engine.kernels.store import Store
+from checker.engine.kernels.store import ACCELERATED, Store
 from checker.engine.kernels.struct import Array
 from checker.engine.tables import Compiled
 from checker.model.network import Edge, Process
@@ -25,6 +25,11 @@ class Path:
     steps: Array
     last_bounds: Array
     loop_start: int | None = None
+
+    @property
+    def is_accelerated(self) -> bool:
+        """Then it lacks some laps of a cycle."""
+        return bool((self.store.nodes["flags"][self.steps["node"]] & ACCELERATED).any())
 
     @property
     def is_folded(self) -> bool:

@@ -28,6 +28,7 @@ _FOR_ANY_SEARCH = {Tuning.MINIMAL, Tuning.NO_SHARING, Tuning.ALL_CLOCKS}
 class Strategy:
     """`patience` is how many silent steps come before an idle cycle is folded; None never folds.
     `merges` joins zones that touch, which over-approximates; `unites` those whose union is a zone.
+    A search that merges may also guess where a cycle leads, if it `accelerates`.
 
     The other fields are described in `kernels.store.Store`.
     """
@@ -38,6 +39,7 @@ class Strategy:
     confined: bool = False
     covers_in_region: bool = False
     merges: bool = False
+    accelerates: bool = False
     unites: bool = True
     mirrors: bool = True
     trail: Array | None = None
@@ -93,8 +95,10 @@ def store_settings(
         "mirrors": mirrors and len(compiled.tables.groups) > 0,
         "trail": np.zeros((0, 0)) if strategy.trail is None else strategy.trail,
         "merging": merging,
+        "accelerates": strategy.accelerates,
         "keeps_zones": merging > store.UNIONS,
-        "keeps_parents": bool(compiled.tables.consults_zone or compiled.problem.duration),
+        "keeps_parents": strategy.accelerates
+        or bool(compiled.tables.consults_zone or compiled.problem.duration),
         "forgets": bool(tuning & _FORGETFUL) and merging == store.NOTHING,
         "minimal": Tuning.MINIMAL in tuning,
         "seen": np.zeros(_BITSTATE_BYTES * (Tuning.BITSTATE in tuning), np.uint8),

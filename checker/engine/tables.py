@@ -57,8 +57,6 @@ class Compiled:
         self.processes = sorted(network.processes, key=lambda process: process.observer)
         self.edges: list[tuple[Process, Edge]] = []
         self._ranges = dict(value_ranges(network))
-        if network.loosening:
-            self._ranges[network.loosening] = problem.loose, problem.loose
         self._clauses = [clauses_of(goal.condition, goal.span) for goal in problem.goals]
         self._watches = [*problem.watches, *lu.diagonal_watches(self._formulas(), self._ranges)]
         variables = [*network.variables, *(watch.truth for watch in self._watches)]
@@ -68,8 +66,6 @@ class Compiled:
         if problem.script_length or problem.duration:
             clocks.append(Clock("the engine's own"))
         self.memory = Memory(self.processes, variables, clocks)
-        if network.loosening:
-            self.memory.values[self.memory.cell(network.loosening)] = problem.loose
         self.assembler = Assembler(self.memory)
         self._ports = Ports(network)
         self._silent = silent_edges(network)
@@ -238,7 +234,8 @@ class Compiled:
         update = self.assembler.update(edge.updates, edge.span, edge.puts)
         selects = first_select, len(self._selects), choices
         at_once = process.locations[edge.source].urgency is Urgency.COMMITTED and not edge.selects
-        kinds = edge in self._silent, at_once and self._network.pace is not None
+        unscripted = edge in self.problem.unscripted or (at_once and self._network.pace is not None)
+        kinds = edge in self._silent, unscripted
         return number, target, guard, update, role, port_cell, *selects, *kinds, True, 2**31 - 1
 
     def _fill_rest(self) -> None:

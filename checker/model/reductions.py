@@ -17,6 +17,7 @@ class Reduction(Enum):
     BYSTANDERS = "bystanders"
     UNKNOWN_VALUES = "unknown values"
     COUNTED_LOOPS = "counted loops"
+    ACCELERATION = "acceleration"
     MERGING = "merging"
 
 

@@ -12,13 +12,25 @@ from checker.options import Options
 
 _LIVENESS = (Form.POTENTIALLY_ALWAYS, Form.EVENTUALLY, Form.LEADS_TO)
 
+_COARSENING = {
+    Reduction.ACCELERATION,
+    Reduction.LOOSENING,
+    Reduction.BYSTANDERS,
+    Reduction.UNKNOWN_VALUES,
+    Reduction.COUNTED_LOOPS,
+}
 # Added runs hide deadlocks, and a folded state outlasts its invariant.
-_NOT_FOR_DEADLOCK = {Reduction.OBSERVER_SLICING, Reduction.FOLDING, Reduction.LOOSENING}
+_NOT_FOR_DEADLOCK = {Reduction.OBSERVER_SLICING, Reduction.FOLDING, *_COARSENING}
 # A process that is off cannot go round in no time. A way from a state to its mirror image, or
 # through a merged zone, is no cycle.
-_NOT_FOR_CYCLES = {Reduction.OBSERVER_SLICING, Reduction.SYMMETRY, Reduction.MERGING}
+_NOT_FOR_CYCLES = {
+    Reduction.OBSERVER_SLICING,
+    Reduction.SYMMETRY,
+    Reduction.MERGING,
+    Reduction.ACCELERATION,
+}
 # The steps of every process count, and so does the order in which states are found.
-_NOT_FOR_SHORTEST = {Reduction.OBSERVER_SLICING, Reduction.LOOSENING, Reduction.MERGING}
+_NOT_FOR_SHORTEST = {Reduction.OBSERVER_SLICING, Reduction.MERGING, *_COARSENING}
 
 
 def allowed(problem: Problem, options: Options) -> frozenset[Reduction]:

@@ -113,4 +113,4 @@ def _widened(old: Interval, new: Interval, variable: Variable, landmarks: set[in
 
 
 def flags(network: Network) -> tuple[Variable, ...]:
-    return (network.loosening,) if network.loosening else ()
+    return tuple(network.switches.flags)

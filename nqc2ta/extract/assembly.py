@@ -87,7 +87,14 @@ def extract(
     processes = model.may_stop_time
     removals = find_removals(brick) if reduce else ()
     return Extraction(
-        network, tuple(asked), tuple(plan.assumptions), processes, plan.tellers, model, removals, aliases(compilation.macros)
+        network,
+        tuple(asked),
+        tuple(plan.assumptions),
+        processes,
+        plan.tellers,
+        model,
+        removals,
+        aliases(compilation.macros),
     )
 
 

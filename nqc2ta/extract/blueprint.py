@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -134,7 +134,7 @@ class Blueprint:
         self.reduce = reduce
         self.span = Span(Source(f"<{firmware.name}>", ""), 1, 1, 1, 1)
         self.automata: list[Automaton] = []
-        self.bystanders: set[int] = set()
+        self.bystanders: Mapping[int, Expr] = {}  # with what holds while each is sliced away
         self.assumptions: list[str] = []
         self.tellers: dict[Variable, Teller] = {}
         self._taken = set(taken)
@@ -159,9 +159,9 @@ class Blueprint:
         self._coarsening[flag] = reduction
         return expr(flag)
 
-    @cached_property
-    def sliced(self) -> Expr:
-        return self.switch("sliced", Reduction.BYSTANDERS) if self.bystanders else FALSE
+    def sliced(self, tasks: Iterable[int]) -> Expr:
+        """Holds while all of these are sliced away."""
+        return all_of(*dict.fromkeys(self.bystanders.get(task, FALSE) for task in tasks))
 
     def name(self, wish: str) -> str:
         name = wish
@@ -193,8 +193,7 @@ class Blueprint:
     ) -> Automaton:
         """One that `serves` only bystanders stands still while those are sliced away."""
         automaton = Automaton(self.name(name), actor, who, self.span)
-        if self.bystanders.issuperset(serves):
-            automaton.precondition = no(self.sliced)
+        automaton.precondition = no(self.sliced(serves))
         self.automata.append(automaton)
         return automaton
 

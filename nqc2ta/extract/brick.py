@@ -88,11 +88,12 @@ class Brick:
         self.transmitter = Transmitter(plan, ports) if Ref(ports.sent) in observed else None
         self._find_needs()
         self.memory.flag_leftovers()
-        if plan.reduce:
-            plan.bystanders = find_bystanders(
-                self.data, self.needs, [*self._watched(), *tasks], self._is_visible
-            )
         self.unknowns = Unknowns(plan, self.data, self.needs, self._kept_sources(assigned))
+        if plan.reduce:
+            watched = [*self._watched(), *tasks]
+            plan.bystanders = find_bystanders(
+                plan, self.data, self.needs, self.unknowns, watched, self._is_visible
+            )
         self.scheduler = Scheduler(plan, flow, self.running)
         self.motors.add_brake()
         for timer in self.timers:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from enum import Enum
 
-from checker.model.expressions import FALSE, Expr, Ref, Variable
+from checker.model.expressions import Expr, Ref, Variable
 from checker.model.walk import Node as Formula
 from nqc2ta.extract.blueprint import NOTHING, Blueprint, Effect, do, given, receive
 from nqc2ta.extract.flow import Flow, Node
@@ -97,8 +97,8 @@ class Motors:
     def add_brake(self) -> None:
         if self._brakes:
             wanted = {pin: self._wanted(pin, self._settings) for pin in self._pins}
-            cut_short = any(node.task in self._plan.bystanders for node in self._commands)
-            self._way.add_brake(wanted, self._plan.sliced if cut_short else FALSE)
+            gone = dict.fromkeys(self._plan.sliced([node.task]) for node in self._commands)
+            self._way.add_brake(wanted, any_of(*gone))
 
     def matters(self, node: Node) -> bool:
         """Apart from ending a brake, as every command does."""

@@ -1,6 +1,7 @@
 """The round robin: whose slot is next, and how long it takes until its bytecode is fetched."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from checker.model.expressions import FALSE, Block, Call, Expr, Function, Variable
 from checker.model.reductions import Reduction
@@ -78,12 +79,19 @@ class Scheduler:
         runs = any_of(*(all_of(op(slot, "==", each), self._runs(each)) for each in self._slots))
         stall = firmware.window("set_up", "stall")
         soonest, latest = self._window(stall, stall)
+        is_sliced = any_of(*dict.fromkeys(self._plan.bystanders.values()))
         # The pointer may come to rest on a bystander, almost a round before the next task.
-        latest = op(latest, "+", self._if_sliced(self._detour if self._shares else 0))
+        latest = op(latest, "+", choose(is_sliced, self._detour, 0))
         return choice + given(runs) + do(*self._next(slot, soonest, latest), reset(self.clock))
 
-    def _if_sliced(self, ticks: int) -> Expr:
-        return choose(self._plan.sliced, ticks, 0) if ticks else expr(0)
+    def _shares_of(self, slots: Iterable[int]) -> Expr:
+        totals: Counter[Expr] = Counter()
+        for slot in filter(self._shares.__contains__, slots):
+            totals[self._plan.bystanders[slot]] += self._shares[slot]
+        result = expr(0)
+        for is_sliced, ticks in totals.items():
+            result = op(choose(is_sliced, ticks, 0), "+", result)
+        return result
 
     def _window(self, exact: Window, wide: Window) -> tuple[Expr, Expr]:
         """In the loose model, `wide` makes most slots alike."""
@@ -95,8 +103,7 @@ class Scheduler:
         )
 
     def _runs(self, slot: int) -> Expr:
-        present = no(self._plan.sliced) if slot in self._shares else True
-        return all_of(present, self._running.get(slot, True))
+        return all_of(no(self._plan.sliced([slot])), self._running.get(slot, True))
 
     def _next(self, slot: Term, soonest: Term, latest: Term) -> Block:
         return (
@@ -115,7 +122,7 @@ class Scheduler:
         for passed, other in reversed(list(enumerate(order))):
             distance = max(other, 0) - max(slot, 0) + TASK_SLOTS * (other <= slot)
             least, most = plan.firmware.empty_slots(distance)
-            shares = self._if_sliced(sum(self._shares.get(each, 0) for each in order[:passed]))
+            shares = self._shares_of(order[:passed])
             soonest, latest = op(cost[0], "+", least), op(op(cost[1], "+", most), "+", shares)
             body = (when(self._runs(other), *self._next(other, soonest, latest), otherwise=body),)
         name = "event_check" if slot == EVENT_CHECK else f"slot_{slot}"

@@ -6,6 +6,7 @@ the hull inherits one node's parent, so a path through it may turn out to have n
 """
 
 from checker.engine.kernels import dbm
+from checker.engine.kernels.acceleration import accelerate
 from checker.engine.kernels.differences import begin_subtraction, next_remainder, push_zone
 from checker.engine.kernels.jit import kernel
 from checker.engine.kernels.lanes import square
@@ -13,6 +14,7 @@ from checker.engine.kernels.layout import NONE, Tables, Work
 from checker.engine.kernels.letters import Mail, post
 from checker.engine.kernels.packing import read_zone
 from checker.engine.kernels.store import (
+    ACCELERATED,
     EXPANDED,
     MERGED,
     NEIGHBOURS,
@@ -33,17 +35,19 @@ def merge(net: Tables, work: Work, store: Store, mail: Mail) -> bool:
     """Posts a hull around the source's zone, if there is one worth having."""
     node, source = store.nodes[store.current], work.source
     newest = store.nodes[first_node(store, node.state)]
-    if newest.next == NONE or node.flags & MERGED or newest.flags & UNMERGEABLE:
+    is_alone = newest.next == NONE and not store.accelerates
+    if is_alone or node.flags & MERGED or newest.flags & UNMERGEABLE:
         return False
     if store.merging == UNIONS and store.credit + store.visited // _VISITS_PER_CUT < 0:
         return False
     hull = square(work.guarded, source.size)
     count = _join_all(work, store)
-    if count > 1 and (store.merging != UNIONS or _adds_nothing(work, store, count)):
+    leaps = store.accelerates != 0 and accelerate(net, work, store, hull)
+    if leaps or (count > 1 and (store.merging != UNIONS or _adds_nothing(work, store, count))):
         letter = post(net, store, mail, work.source_key, source, hull)
         letter["parent"], letter["move"], letter["quiet"] = node.parent, node.move, node.quiet
         node.flags |= MERGED
-        letter["flags"] = node.flags & ~EXPANDED
+        letter["flags"] = node.flags & ~EXPANDED | ACCELERATED * leaps
         return True
     if store.merging == UNIONS:
         newest.flags |= UNMERGEABLE

@@ -19,7 +19,7 @@ def signature(net: Tables, work: Work, move: int) -> int:
     if work.moves[move].parts == work.moves[move].parts_end or is_silent(net, work, move):
         return 0
     offer = work.offers[work.parts[work.moves[move].parts]]
-    if net.edges[offer.edge].follows_at_once:
+    if net.edges[offer.edge].unscripted:
         return 0
     return int((offer.edge + 1) << 32 | offer.choice)
 

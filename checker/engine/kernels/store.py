@@ -28,7 +28,7 @@ ARC = record("source target move", resets=np.int64, bounded=np.int64, lifted=np.
 # node meets some goal's condition. A PASSING one is forgotten once it has been expanded.
 # No zone can cover an UNSURPASSED one.
 EXPANDED, COVERED, WIDENED, IN_REGION, ENDLESS, STILL, SCORED = (1 << k for k in range(7))
-MERGED, UNMERGEABLE, PASSING, UNSURPASSED = (1 << k for k in range(7, 11))
+MERGED, UNMERGEABLE, PASSING, UNSURPASSED, ACCELERATED = (1 << k for k in range(7, 12))
 COVERING_FIRST, BREADTH_FIRST, DEPTH_FIRST, RANDOM = range(4)  # Store.order
 NOTHING, UNIONS, NEIGHBOURS, EVERYTHING = range(4)  # Store.merging: see `merging`
 
@@ -69,6 +69,7 @@ class Store(Struct):
     confined: int = setting()  # nodes outside the region are not expanded
     covers_in_region: int = setting()  # then arcs may lead to larger zones, and prove no cycle
     merging: int = setting()
+    accelerates: int = setting()  # see `acceleration`
     keeps_zones: int = setting()  # of expanded nodes, while they are on a list
     keeps_parents: int = setting()  # for ever, since a replay may need them to list their moves
     forgets: int = setting()  # nodes that no recurring edge led to
