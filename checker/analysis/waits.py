@@ -42,6 +42,7 @@ def answer_liveness(solver: Solver, query: Query) -> Result:
     waits = observe_waits(solver.network, request, reply, query.span)
     diverging = solver.network.must_diverge
     cycles = wait_for_ever(solver, waits.problem, query.span, diverging, once=request is None)
+    found: _Times | Witness | None
     if diverging and solver.network.switches.flags:
         found = _end_or_no_end(solver, waits, cycles, query.span, None)
     else:

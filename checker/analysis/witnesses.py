@@ -136,7 +136,7 @@ class Lead:
             return events
         leads = (self._outline.edges(step, step + 1)[0][1] for step in events.tolist())
         exists = [is_live(self._original(edge), self._switches, ()) for edge in leads]
-        return events[np.array(exists, bool)]
+        return np.compress(exists, events)
 
 
 def replay_fault(solver: Solver, problem: Problem, rung: Rung, fault: RunTimeFault) -> Work[None]:
