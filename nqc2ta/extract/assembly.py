@@ -67,7 +67,7 @@ def extract(
 
     asked = _parse(queries, model, ProgramNames(brick, compilation.macros))
     asked += monitor.prepare(brick)
-    roots = [*formulas(model.network), *(part for query in asked for part in _parts(query))]
+    roots = [*model.observations(), *(part for query in asked for part in _parts(query))]
     plan.landmarks = landmarks(flow, roots)
     brick.equip(
         mentioned(roots, brick.observables()), model.assigned, monitor.tasks, monitor.outputs
