@@ -5,7 +5,7 @@ holds its label, so nothing overlaps.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from itertools import accumulate, pairwise
@@ -54,7 +54,7 @@ def lay_out(nodes: Sequence[Box], arrows: Sequence[Arrow], first: int) -> list[l
         routes.append(route)
     _untangle(rows)
     _place(rows)
-    _straighten(rows, routes)
+    _straighten(rows, 2 * [*(route[1:-1] for route in routes), *_chains(nodes)])
     _frame(rows)
     return routes
 
@@ -104,12 +104,26 @@ def _place(rows: list[list[Box]]) -> None:
             _spread(row, {box: _pull(box, box.above + box.below) for box in row})
 
 
-def _straighten(rows: list[list[Box]], routes: list[list[Box]]) -> None:
-    """Lines up an arrow's boxes, wherever their neighbours leave room for that."""
+def _chains(nodes: Sequence[Box]) -> Iterator[list[Box]]:
+    """The runs of boxes that follow each other with no fork."""
+
+    def goes_on(box: Box) -> bool:
+        return len(box.below) == 1 and len(box.below[0].above) == 1
+
+    for node in nodes:
+        if not (len(node.above) == 1 and goes_on(node.above[0])):
+            chain = [node]
+            while goes_on(chain[-1]):
+                chain.append(chain[-1].below[0])
+            yield chain
+
+
+def _straighten(rows: list[list[Box]], groups: list[list[Box]]) -> None:
+    """Lines up each group's boxes, wherever their neighbours leave room for that."""
     lefts = {box: left for row in rows for left, box in pairwise(row)}
     rights = {left: box for box, left in lefts.items()}
-    for _, *boxes, _ in 2 * routes:
-        lows = (lefts[box].x + lefts[box].right + GAP for box in boxes if box in lefts)
+    for boxes in groups:
+        lows = (lefts[b].x + lefts[b].right + GAP + b.left for b in boxes if b in lefts)
         highs = (rights[b].x - rights[b].left - GAP - b.right for b in boxes if b in rights)
         low, high = max(lows, default=-math.inf), min(highs, default=math.inf)
         if low <= high:

@@ -46,7 +46,7 @@ class Diagram {
   constructor(element, run, rows, onPick) {
     Object.assign(this, { element, run, rows, onPick, current: 0 });
     const longest = run.lanes.reduce((most, lane) => Math.max(most, lane.name.length), 4);
-    this.left = CHARACTER * (Math.min(longest, 26) + 10) + MARGIN;
+    this.left = CHARACTER * (Math.min(longest, 26) + 13) + MARGIN;
     this.bottom = TOP + LANE * run.lanes.length;
     element.setAttribute("height", this.bottom + RULER);
     element.addEventListener("pointerdown", (event) => this.dragOrPick(event));
@@ -157,7 +157,7 @@ class Diagram {
     const value = lane.kind === "task" ? (now[1] ? `line ${now[1]}` : "") : now[1];
     const group = svg("g", { class: `lane ${lane.kind}` },
       svg("text", { class: "name", x: MARGIN, y: middle }, svg("title", {}, lane.name), cut(lane.name, 26)),
-      svg("text", { class: "value", x: this.left - 8, y: middle }, svg("title", {}, value), cut(value, 9)),
+      svg("text", { class: "value", x: this.left - 8, y: middle }, svg("title", {}, value), cut(value, 11)),
       svg("line", { class: "floor", x1: this.left, x2: this.left + this.width, y1: top + LANE - 5, y2: top + LANE - 5 }));
     for (const piece of this.pieces(lane.marks)) group.append(this.piece(lane, piece, top));
     return group;

@@ -12,15 +12,16 @@ function coloured(line) {
 }
 
 class SourcePane {
-  constructor(element, caption, rows) {
-    Object.assign(this, { element, caption, rows });
+  constructor(element, caption, rows, tasks) {
+    Object.assign(this, { element, caption, rows, tasks });
   }
 
-  /** Shows the latest line, and tags where everyone else in that file has got to. */
+  /** Shows the row's line or else the program's latest, and tags where everyone else in that file has got to. */
   select(index) {
     const placed = (row) => row.source !== undefined;
     const past = this.rows.slice(0, index + 1).filter(placed);
-    const latest = past.at(-1) ?? this.rows.find(placed);
+    const ofTask = past.findLast((row) => row === this.rows[index] || this.tasks.includes(row.who));
+    const latest = ofTask ?? past.at(-1) ?? this.rows.find(placed);
     if (!latest) return;
     const places = new Map(past.map((row) => [row.who, row]));
     const here = [...places.values()].filter((row) => row.source === latest.source);

@@ -11,7 +11,8 @@ class Player {
     const run = (this.run = JSON.parse(find("script").textContent));
     const rows = (this.rows = [...find("tbody").rows].map(readRow));
     this.diagram = new Diagram(find(".diagram"), run, rows, (index) => this.select(index));
-    this.source = new SourcePane(find(".source"), find(".file"), rows);
+    const tasks = run.lanes.filter((lane) => lane.kind === "task").map((lane) => lane.name);
+    this.source = new SourcePane(find(".source"), find(".file"), rows, tasks);
     this.automata = new AutomataPane(find(".automata"), find(".file"), rows, run.automata);
     this.current = rows.length - 1;
     element.classList.add("live");
