@@ -210,5 +210,10 @@ def is_off(process: Process) -> bool:
     return process.locations[process.initial].name == OFF
 
 
+def is_sleeper(process: Process) -> bool:
+    """Whether it is ever switched off."""
+    return process.locations[-1].name == OFF
+
+
 def has_sleepers(network: Network) -> bool:
-    return any(process.locations[-1].name == OFF for process in network.processes)
+    return any(map(is_sleeper, network.processes))

@@ -23,10 +23,7 @@ from checker.reduce.narrowing import narrow_ranges, with_symmetric_ranges
 from checker.reduce.observer_slicing import has_sleepers, slice_by_observer
 from checker.reduce.slicing import slice_network
 from checker.reduce.symmetry import find_symmetries
-from checker.reduce.twins import order_twins
 from checker.source import error, suggest
-
-__all__ = ["has_sleepers", "reduce_network", "reduce_problem"]
 
 
 def reduce_problem(
@@ -37,6 +34,14 @@ def reduce_problem(
     passes = allowed(problem, options) - (set() if approximate else {Reduction.OBSERVER_SLICING})
     network, _ = reduce_network(problem.network, Criterion.of(problem), passes, options.observer)
     return problem if network is problem.network else replace(problem, network=network)
+
+
+def would_switch_off(problem: Problem, options: Options) -> bool:
+    """Whether `approximate` makes any difference."""
+    passes = allowed(problem, options) & {Reduction.SLICING, Reduction.OBSERVER_SLICING}
+    return Reduction.OBSERVER_SLICING in passes and has_sleepers(
+        reduce_network(problem.network, Criterion.of(problem), passes, options.observer)[0]
+    )
 
 
 @lru_cache(maxsize=16)
@@ -61,8 +66,6 @@ def reduce_network(
         network = with_symmetric_ranges(keep(find_symmetries(network, parts, criterion.watched)))
     if Reduction.DEAD_VARIABLES in passes:
         network = keep(reset_dead_variables(network, effects(parts).all_reads | _uneven(network)))
-    if Reduction.SYMMETRY in passes and (ordered := order_twins(network, parts)) is not network:
-        network = replace(ordered, symmetries=())
     return network, tuple(removals)
 
 

@@ -83,7 +83,7 @@ def test_a_value_handed_over_is_forgotten(kind, states):
 
 
 def test_a_plain_int_in_a_clock_bound_gets_its_true_range():
-    (found,) = removed(looping("int d;", "d < 5 && x >= d", "d++"), "E<> seen", Reduction.RANGES)
+    (found,) = removed(looping("int d;", "d < 5 && x >= d", "d++"), "E<> P.s", Reduction.RANGES)
     assert found.what == "the values of 'd' outside 0 to 5"
 
 
