@@ -49,7 +49,8 @@ def timed_case(seed):
             for sync in [pick(("", "", "sync go!;", "sync go?;"))]
             for reset in [pick(("x = 0", "x = 0", "y = 0", "x = 1"))]
         )
-        return f"process {name}() {{ clock x; state {', '.join(states)}; init a; trans {', '.join(edges)}; }}"
+        body = f"clock x; state {', '.join(states)}; init a; trans {', '.join(edges)};"
+        return f"process {name}() {{ {body} }}"
 
     goal = pick(("P.b && Q.a", "P.c || Q.c", "Q.b && y > 3", "P.b && y - P.x < q", "deadlock"))
     text = f"clock y; broadcast chan go; {process('P')} {process('Q')} system P, Q;"
