@@ -13,6 +13,7 @@ from checker.model.reductions import Reduction
 from checker.model.results import Stats
 from checker.options import Options
 from checker.reduce.allowed import allowed
+from checker.reduce.passes import would_switch_off
 
 _PATIENCES = (0, 32, 1024)
 Flags = tuple[Variable, ...]
@@ -32,13 +33,14 @@ class Rung:
     flags: Flags = ()
     few: bool = False
     without: frozenset[Place] = frozenset()
+    sleeps: bool = False  # observer slicing switches processes off
     probe: bool = False
     order: str | None = None
 
     @property
     def is_coarse(self) -> bool:
         """Folding alone does not count: it is off by a round at most."""
-        return self.merges or bool(self.flags)
+        return self.merges or bool(self.flags) or self.sleeps
 
     @property
     def lacks_runs(self) -> bool:
@@ -56,6 +58,7 @@ class Ladder:
         switches = problem.network.switches
         self._folds = Reduction.FOLDING in permitted and problem.network.pace is not None
         self._patience = _PATIENCES[0] if self._folds else None
+        self._sleeps = would_switch_off(problem, options)
         self._merges = Reduction.MERGING in permitted
         self._accelerates = Reduction.ACCELERATION in permitted and self._merges and self._folds
 
@@ -69,11 +72,12 @@ class Ladder:
 
     def probes(self) -> list[Rung]:
         is_alone = not (self._merges or self._loose or self._sliced or self.unknown)
-        return [] if is_alone else [Rung(self._patience, few=self._few, probe=True)]
+        probe = Rung(self._patience, few=self._few, sleeps=self._sleeps, probe=True)
+        return [] if is_alone else [probe]
 
     def rungs(self, unknown: Flags) -> list[Rung]:
         """Those in which just these values are unknown. With none, the last rung is exact."""
-        merged = Rung(self._patience, self._merges, flags=unknown)
+        merged = Rung(self._patience, self._merges, flags=unknown, sleeps=self._sleeps)
         sliced = replace(merged, flags=unknown + self._sliced)
         counts = range(len(self._loose), -1, -1)
         steps = [replace(merged, flags=sliced.flags + self._loose[:count]) for count in counts]

@@ -169,6 +169,8 @@ class Pursuit:
                 self._decide(goal, self._bounds[goal])
             elif not rung.is_coarse:
                 self._race.enter(self._attain(replay, goal), lead=sys.maxsize)
+            elif not replace(rung, sleeps=False).is_coarse:  # a replay would make the bound exact
+                self._race.enter(replay, _REPLAY_LEAD + lead.expected_effort)
         elif self._needs_witness(goal):
             self._race.enter(replay, _REPLAY_LEAD + lead.expected_effort)
         return lead.rests_on

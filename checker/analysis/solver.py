@@ -66,7 +66,7 @@ class Solver:
             merges=rung.merges,
             accelerates=rung.accelerates,
         )
-        reduced = reduce_problem(problem, self.options)
+        reduced = reduce_problem(problem, self.options, approximate=rung.sleeps)
         return self.search(self.compile(reduced), strategy)
 
     def compile(self, problem: Problem) -> Compiled:

@@ -13,6 +13,7 @@ import numpy as np
 
 from checker.analysis.ladder import Rung
 from checker.analysis.race import Work
+from checker.analysis.sleepers import wake_sleepers
 from checker.analysis.solver import Solver
 from checker.analysis.switching import Place, edges_at, is_live, places
 from checker.engine.kernels.dbm import MAX_CONSTANT
@@ -48,15 +49,16 @@ class Lead:
     def _outline(self) -> Run:
         return Run(self._path, folded=True)
 
-    def _original(self, edge: Edge) -> Edge:
-        return self._edges[self._places[edge]]
+    def _original(self, edge: Edge) -> Edge | None:
+        """None for an edge that observer slicing has added."""
+        return self._edges.get(self._places[edge])
 
     @cached_property
     def rests_on(self) -> list[Variable]:
         """The flags without which some move of the path could not be made."""
         flags = self._rung.flags
         taken = self._outline.edges(0, len(self._path.steps)) if flags else ()
-        edges = [self._original(edge) for _, edge in taken]
+        edges = [original for _, edge in taken if (original := self._original(edge))]
         return [
             flag
             for flag in flags
@@ -108,6 +110,7 @@ class Lead:
         for tolerance in _TOLERANCES if is_timed else (None,):
             margin = None if tolerance is None else tolerance * unit + 1
             compiled.tables.script = _script(outline, events, times, margin, path.loop_start)
+            wake_sleepers(path.compiled, compiled)
             search = solver.search(compiled, _GUIDED)
             while not search.finished and search.stats.visited < _DETOURS + self.expected_effort:
                 yield
@@ -132,10 +135,10 @@ class Lead:
     def _events(self) -> Array:
         """The steps that a script can name."""
         events = np.flatnonzero(self._outline.steps["signature"])
-        if not self._rung.flags:
+        if not self._rung.flags and not self._rung.sleeps:
             return events
         leads = (self._outline.edges(step, step + 1)[0][1] for step in events.tolist())
-        exists = [is_live(self._original(edge), self._switches, ()) for edge in leads]
+        exists = [bool(e and is_live(e, self._switches, ())) for e in map(self._original, leads)]
         return np.compress(exists, events)
 
 
