@@ -78,10 +78,11 @@ def _signal_lanes(story: Story) -> Iterator[Lane]:
     for variable in asked & signals.keys():
         if not variable.shape:
             values.setdefault((signals[variable], 0), [(0, sum(variable.initial))])
+    aliases = {port: alias for alias, port in reversed(list(model.aliases.items()))}
     for (signal, index), history in values.items():
         variable, name = signal.variable, signal.name(index)
         is_binary = (variable.low, variable.high) == (0, 1) and not signal.words
-        lane = Lane(name, _kind(name), is_binary)
+        lane = Lane(aliases.get(name, name), _kind(name), is_binary)
         for position, value in history:
             word = signal.word(value)
             rests = word in _RESTING_WORDS or (is_binary and not value)

@@ -90,7 +90,7 @@ def test_a_trace_can_be_stepped_through_and_zoomed(nqc2ta, tmp_path):
     ).stdout
     seen = json.loads(html.unescape(re.search(r"<body>(\{.*\})</body>", dom)[1]))
 
-    assert seen["lanes"] == ["SENSOR_1", "OUT_A", "main"]
+    assert seen["lanes"] == ["BUMPER", "OUT_A", "main"]
     assert seen["caption"] == ["after a wait of 100 ms, the deadline is missed"]
     assert seen["shades"][1] == pytest.approx(2 * seen["shades"][0], abs=2)
     assert [line for line in dict.fromkeys(seen["lines"]) if line > 1] == [5, 7, 8, 9]
@@ -152,10 +152,10 @@ def test_no_two_boxes_of_a_drawing_overlap(seed):
 
 def test_the_terminal_diagram_lines_up_the_press_and_the_wait(nqc2ta):
     lanes = dict(
-        re.findall(r"^  (SENSOR_1|OUT_A|main|the wait) +([_|[].*)$", out := nqc2ta(LATE).out, re.M)
+        re.findall(r"^  (BUMPER|OUT_A|main|the wait) +([_|[].*)$", out := nqc2ta(LATE).out, re.M)
     )
-    assert re.fullmatch(r"_{35,36}#+", lanes["SENSOR_1"])
-    assert len(lanes["the wait"]) == lanes["SENSOR_1"].count("#")
+    assert re.fullmatch(r"_{35,36}#+", lanes["BUMPER"])
+    assert len(lanes["the wait"]) == lanes["BUMPER"].count("#")
     assert re.fullmatch(r"_+\|forward=+", lanes["OUT_A"])
     assert re.search(r"\|9~+$", lanes["main"])
     assert out.isascii()

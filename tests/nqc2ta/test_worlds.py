@@ -54,7 +54,7 @@ def world(text):
         (BUTTON.replace("min_press", "minpress"), 3, "did you mean 'min_press'?"),
         (BUTTON.replace('"50ms"', "50"), 3, 'write "50ms" or "50s"'),
         (BUTTON.replace('"50ms"', "50ms"), 3, 'in quotes: min_press = "50ms"'),
-        (BUTTON.replace('"50ms"', "\u201c50ms\u201d"), 3, "straight quotes"),
+        (BUTTON.replace('"50ms"', "\u201c50ms\u201d"), 3, "quotation mark"),
         (BUTTON.replace("50ms", "2 seconds"), 3, 'write "2s"'),
         (BUTTON.replace("50ms", "0,5s"), 3, "is not a time"),
         (BUTTON.replace("50ms", "-5ms"), 3, "is not a time"),
@@ -115,6 +115,16 @@ def test_every_level_of_a_band_counts(nqc2ta, highest, status):
     query = "--query 'EYE < 50 --> !MOTOR.on within 50ms' --fresh"
     assert nqc2ta(f"bump.nqc {query}").status == status
     assert nqc2ta("bump.nqc --query 'E<> EYE == 38'").status == 0
+
+
+def test_levels_that_nothing_tells_apart_cost_nothing(nqc2ta):
+    def states(dark):
+        world(f"{LIGHT}bands = {{ dark = {dark}, bright = 60 }}")
+        return nqc2ta("bump.nqc --query 'A[] EYE < 70' --json").json["results"][0]["stats"][
+            "discrete"
+        ]
+
+    assert states([0, 39]) == states(0)
 
 
 def test_parts_mix_with_automata(nqc2ta):

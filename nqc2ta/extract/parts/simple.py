@@ -16,7 +16,7 @@ def add_button(shop: Workshop, table: Table) -> None:
     release = table.limits("release", default=press.least)
     first = table.window("first", Window(0, release.most), endless=True)
     times = _times(press=press, release=release, first=first)
-    shop.make(table, "button", "", sensor=sensor.variable, presses=table.count("count"), **times)
+    shop.make(table, "button", sensor=sensor.variable, presses=table.count("count"), **times)
 
 
 def add_light(shop: Workshop, table: Table) -> None:
@@ -47,7 +47,7 @@ def add_rotation(shop: Workshop, table: Table) -> None:
     ((up, down),) = shop.motions(table, "motor")
     least, most = table.window("step")
     given = {"sensor": sensor.variable, "counts_up": up, "counts_down": down}
-    shop.make(table, "rotation", "", least=least, most=most, **given)
+    shop.make(table, "rotation", least=least, most=most, **given)
 
 
 def add_wall(shop: Workshop, table: Table) -> None:
@@ -56,7 +56,7 @@ def add_wall(shop: Workshop, table: Table) -> None:
     backs = any_of(*(motion.against for motion in motions))
     drives = all_of(any_of(*(motion.along for motion in motions)), no(backs))
     times = _times(after=table.window("after", endless=True), release=table.window("release"))
-    shop.make(table, "wall", "", sensor=sensor.variable, drives=drives, backs=backs, **times)
+    shop.make(table, "wall", sensor=sensor.variable, drives=drives, backs=backs, **times)
 
 
 def add_sender(shop: Workshop, table: Table) -> None:
@@ -68,7 +68,6 @@ def add_sender(shop: Workshop, table: Table) -> None:
     shop.make(
         table,
         "sender",
-        "",
         message=shop.ports.offered,
         messages=messages,
         last_message=len(messages) - 1,

@@ -89,8 +89,6 @@ def _first_names(parsed: Any) -> list[str]:
 def _syntax_hint(line: str) -> str:
     if header := re.match(r"\s*\[+(\w+)\]", line):
         return f"for several parts of one kind, start each with [[{header[1]}]]"
-    if re.search("[\u2018\u2019\u201c\u201d\u201e]", line):
-        return 'use straight quotes, as in "50ms"'
     bare = _BARE_VALUE.fullmatch(line[:200])
     if bare and bare["value"].lower() in ("true", "false"):
         return f"write {bare['key']} = {bare['value'].lower()}, once"

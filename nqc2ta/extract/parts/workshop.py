@@ -97,7 +97,7 @@ class Workshop:
         drives = (self.ports.drives[port] for port in ports)
         return [Motion(op(d, "==", ahead), op(d, "==", FORWARD + REVERSE - ahead)) for d in drives]
 
-    def make(self, table: Table, template: str, suffix: str = "", **given: Given) -> Made:
+    def make(self, table: Table, template: str, suffix: str = "", /, **given: Given) -> Made:
         """A process with the part's name and the `suffix`, whose every line is the table's."""
         name, span = table.name + suffix, table.span()
         if name in self.declared or name in self.ports.declared_names:
