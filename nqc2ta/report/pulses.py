@@ -33,7 +33,7 @@ def pulse_hint(story: Story, setting: Setting) -> str | None:
         ends = pairwise([*starts, variable.high + 1])
         bands = ", ".join(f"band{n} = [{low}, {stop - 1}]" for n, (low, stop) in enumerate(ends, 1))
         part = ["[[light]]", f'sensor = "{sensor}"', f"bands = {{ {bands} }}", 'min_dwell = "50ms"']
-    world = setting.world
+    world = setting.world if setting.world and setting.world.is_file() else None  # not --input
     if world is None or world.suffix.lower() != ".toml":
         part = [f'include = "{world.name}"', *part] if world else part
         world = (world.parent if world else setting.file.parent) / f"{setting.file.stem}.env.toml"

@@ -189,8 +189,10 @@ class Diagram {
     const since = `from ${decimal(this.run.times[position])} ${this.run.unit}`;
     const group = svg("g", { class: ACTIVITIES[activity], "data-text": text },
       svg("title", {}, `${full} ${since}`), svg("rect", { ...box, rx: lane.is_binary ? 0 : 4 }));
-    if (text.length <= room) {
-      group.append(svg("text", { x: x + 5, y: top + LANE / 2 + 4 }, room < text.length + 6 ? text : cut(full, room)));
+    // A number that is cut short would be another number.
+    if (room >= (/\d/.test(text) ? text.length : Math.min(text.length, 3))) {
+      const label = cut(room < text.length + 6 ? text : full, room);
+      group.append(svg("text", { x: x + 5, y: top + LANE / 2 + 4 }, label));
     }
     return group;
   }
