@@ -12,14 +12,14 @@ from checker.formats.elaborate.values import Instance, Place
 from checker.formats.host import Host
 from checker.formats.language.text import Text
 from checker.formats.loaded import Model, StoredQuery
-from checker.model.expressions import Call, Clock, ClockRef, Ref, Variable
+from checker.model.expressions import Call, Clock, ClockRef, Ref
 from checker.model.network import Network
 from checker.model.walk import process_parts, walk
 from checker.source import suggest
 
 _MARK = re.compile(r"^[^\S\n]*+(?://|#) nqc2ta (?P<key>\w+): *(?P<value>.*)", re.MULTILINE)
 _FLAGS = ("must_diverge", "over_approximate", "range_errors_disable")
-_KEYS = (*_FLAGS, "ticks_per_unit", "pace", "loosening", "name", "watch", "query")
+_KEYS = (*_FLAGS, "ticks_per_unit", "pace", "name", "watch", "query")
 
 
 def mark(key: str, value: object) -> str:
@@ -28,7 +28,7 @@ def mark(key: str, value: object) -> str:
 
 
 def network_marks(
-    network: Network, name: Callable[[Clock | Variable], str], native_range_errors: bool
+    network: Network, name: Callable[[Clock], str], native_range_errors: bool
 ) -> Iterator[str]:
     """`native_range_errors`: whether a store out of range disables an edge in the format."""
     if network.ticks_per_unit != 1:
@@ -46,9 +46,6 @@ def network_marks(
         yield mark("range_errors_disable", str(network.range_errors_disable).lower())
     if network.pace and network.pace in network.clocks:
         yield mark("pace", name(network.pace))
-    if network.loosening and network.loosening in network.variables:
-        yield f"Start {name(network.loosening)} at 1 for a coarser model with fewer states."
-        yield mark("loosening", name(network.loosening))
 
 
 def name_marks(renamed: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -102,12 +99,6 @@ class Marks:
                     network = replace(network, pace=clock)
                 case _:
                     raise text.error(None, "the pace must be a clock")
-        for text in self._values["loosening"]:
-            match _find(text.content.strip(), declared):
-                case Place(stores=(Variable(shape=()) as switch,)):
-                    network = replace(network, loosening=switch)
-                case _:
-                    raise text.error(None, "the loosening must be a variable")
         for text in self._values["watch"]:
             network = _without(set(text.content.split()), network)
             for name in text.content.split():

@@ -172,7 +172,7 @@ def test_an_observer_that_the_model_has_come_to_use_is_kept():
 def test_marks(suffix):
     model = read(RELAY, host=Host(ticks_per_unit=10))
     marked = replace(model.network, must_diverge=True, over_approximate=True)
-    marked = replace(marked, pace=marked.clocks[0], loosening=marked.variables[0])
+    marked = replace(marked, pace=marked.clocks[0])
     queries = ask(model, "Source.b --> level == 1 within 3.9\nA[] Source.b imply x <= 2.5")
     again = read(write_model(marked, suffix, queries), suffix)
     network = again.network
@@ -182,7 +182,6 @@ def test_marks(suffix):
         True,
     )
     assert network.clocks == (network.pace,)
-    assert network.loosening.name == "level"
     assert not network.range_errors_disable
     assert own_queries(again)[0].deadline == 39
     assert ask(again, "A[] x <= 2.5")[0].condition.bound == Const(25)
