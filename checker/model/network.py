@@ -28,6 +28,29 @@ class Sync:
     indices: tuple[Expr, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Queue:
+    """A FIFO channel. A message is an index into `messages`.
+
+    Where the queue is given a bound, `cells` holds each message plus 1, from the head on.
+    """
+
+    name: str
+    messages: tuple[str, ...]
+    cells: Variable
+    lossy: bool = True
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """Needs a message at the head of a queue and removes it, before the updates of its edge. Or
+    `sends` one, which is evaluated after them. An edge receives at most once, and first."""
+
+    queue: Queue
+    sends: bool
+    message: Expr
+
+
 class Urgency(Enum):
     NONE = auto()
     URGENT = auto()
@@ -62,6 +85,7 @@ class Edge:
     event: str | None = None
     comment: str = ""
     tag: object = None
+    transfers: tuple[Transfer, ...] = ()
     puts: tuple[At, ...] = ()
 
 
@@ -103,6 +127,7 @@ class Network:
     `switches`: flags that give coarser or narrower networks to search first.
     `must_diverge`: only runs in which time passes without bound count.
     `over_approximate`: the network has more runs than what it stands for, so no witness counts.
+    `queues`: unbounded and lossy. With any, only `checker.parametric` can search the network.
 
     Reductions fill in the rest, for the goals of one search. `narrowed` has ranges, tighter than
     the declared ones, that hold every value which a variable ever gets.
@@ -122,5 +147,6 @@ class Network:
     switches: Switches = field(default_factory=Switches)
     must_diverge: bool = False
     over_approximate: bool = False
+    queues: tuple[Queue, ...] = ()
     narrowed: Mapping[Variable, tuple[int, int]] = field(default_factory=dict)
     symmetries: tuple[Symmetry, ...] = ()
