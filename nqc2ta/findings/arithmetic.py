@@ -18,7 +18,6 @@ from nqc2ta.findings.catalogue import Code
 from nqc2ta.findings.numbers import TRUE_RESULT, overflows
 from nqc2ta.findings.shape import text_of
 from nqc2ta.findings.survey import Survey
-from nqc2ta.findings.values import step_size
 from nqc2ta.findings.watch import Suspicion, Watch
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
@@ -85,7 +84,7 @@ class Counters(Overflows):
 
     def _suspect(self) -> Iterator[Suspicion]:
         counters = defaultdict(list)
-        for node in filter(step_size, overflows_only_late(self.survey)):
+        for node in filter(self.survey.shape.counters.get, overflows_only_late(self.survey)):
             cell = Cell.of(node.numbers[0], node.task)
             if (
                 self.survey.shape.name(node, cell)
@@ -97,12 +96,14 @@ class Counters(Overflows):
 
     def _minutes(self, node: Node, cell: Cell) -> float:
         """Roughly how soon it can wrap, in a loop that neither resets it nor waits for input."""
-        durations = self.survey.durations
-        barred = {write for write in self.data.writers[cell] if not step_size(write)}
+        if all(map(self.survey.values.is_counted, self.survey.shape.around[node])):
+            return math.inf
+        durations, steps = self.survey.durations, self.survey.shape.counters
+        barred = {write for write in self.data.writers[cell] if write not in steps}
         barred.update(handler for each in self.survey.nodes for handler in each.handlers)
         barred.update(*(loop.nodes for loop in durations.open_ended if node not in loop.nodes))
         lap = durations.quickest_lap(node, barred) or math.inf
-        return lap * WORD.stop / (step_size(node) or 1) / TICKS_PER_MS / 60_000
+        return lap * WORD.stop / steps[node] / TICKS_PER_MS / 60_000
 
     def _describe(self, node: Node, trace: Trace | None) -> Finding:
         if trace:

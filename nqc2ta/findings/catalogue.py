@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import Enum
 
 from checker.source import Span
+from nqc2ta.extract.flow import Node
 from nqc2ta.report import Finding
 
 _COMMENT = re.compile(r"(?://|/\*).*?\bnqc2ta\s*:\s*ignore\b([\w\s,-]*)", re.IGNORECASE)
@@ -99,16 +100,16 @@ class Code(Enum):
         *,
         is_fault: bool = True,
         advice: str | None = None,
-        related: Iterable[Span] = (),
+        related: Iterable[tuple[Node, str]] = (),
     ) -> Finding:
-        others = tuple(dict.fromkeys(each for each in related if each != span))
+        notes = {node.span: text for node, text in related if node.span != span}
         return Finding(
             str(self),
             span,
             message,
             is_fault,
             advice=advice or self.advice,
-            related=others,
+            related=tuple(notes.items()),
             explanation=self.explanation,
         )
 
@@ -116,12 +117,12 @@ class Code(Enum):
 def is_silenced(code: str, spans: Iterable[Span]) -> bool:
     """By a comment on the first line of a span, or alone on the line above.
 
-    One that names no code silences them all.
+    One that names no code silences them all, and a reason may follow after `--`.
     """
     for span in spans:
         own, above = (span.source.line(number) for number in (span.line, span.line - 1))
         for comment in filter(None, (_COMMENT.search(own), _COMMENT.match(above.lstrip()))):
-            words = comment[1].lower().replace(",", " ").split()
+            words = re.findall(r"\w[\w-]*", comment[1].partition("--")[0].lower())
             if not words or code in words:
                 return True
     return False

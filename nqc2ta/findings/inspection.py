@@ -97,7 +97,7 @@ class _Inspector:
             for finding in check(survey):
                 self._report(finding)
         if overflows_only_late(survey):
-            self._assumptions.append(f"where overflow is looked for, {SHORT_RUN}")
+            self._assumptions.append(f"an overflow that takes over {SHORT_RUN}, may go unreported")
         if survey.has_world and (reason := self._searcher.vet_world(self._plain)):
             self._unfinished.append(f"it is not known whether the world can stop time: {reason}")
         for kind in WATCHES:
@@ -116,7 +116,7 @@ class _Inspector:
         )
 
     def _report(self, finding: Finding) -> None:
-        if is_silenced(finding.code, (finding.span, *finding.related)):
+        if is_silenced(finding.code, (finding.span, *(span for span, _ in finding.related))):
             self._silenced.add((finding.code, finding.span))
         else:
             self._findings.setdefault((finding.code, finding.span, finding.message), finding)
@@ -155,11 +155,18 @@ class _Inspector:
         model = self._model(monitor=watch, fresh=fresh, reduce=self._reduce)
         self._assumptions += watch.assumptions
         answers = self._searcher.answers(model, watch.share, likely=watch.likely)
+        if (
+            any(each.trace for each in answers)
+            and watch.share == 1
+            and (finer := watch.illustrated())
+        ):
+            pairs = zip(answers, self._search(finer).values(), strict=True)
+            answers = [better if better.trace else plain for plain, better in pairs]
         return dict(zip(watch.suspicions, answers, strict=True))
 
 
 def _telling_values(survey: Survey) -> list[int]:
-    """Those on either side of each constant that the program tests for."""
+    """Those on either side of each constant that the program tests for, and a few others."""
     tests = (node.operands[0] for node in survey.having(Opcode.TEST))
     constants = [each.value for each in tests if each.source is From.CONSTANT]
-    return [value + step for step in (0, 1, -1) for value in constants]
+    return [value + step for step in (0, 1, -1) for value in constants] + [1, 2, 50, 500]

@@ -25,6 +25,12 @@ def switches_off(node: Node) -> bool:
     return node.opcode is Opcode.SET_OUTPUT and node.numbers[1] < OutputMode.ON
 
 
+def ends_statement(command: Node) -> bool:
+    """OnFwd is two commands, and counts as given once both are."""
+    then = command.following
+    return not (then and then.opcode in DRIVING and then.span == command.span)
+
+
 def openings(survey: Survey, commands: list[Node]) -> set[Node]:
     """Those of one task's commands to one motor after which it is in a manoeuvre."""
     task, own = commands[0].task, set(commands)
@@ -48,7 +54,10 @@ def openings(survey: Survey, commands: list[Node]) -> set[Node]:
         return leading_to(pauses & bound, bound)
 
     running, stopped = lasting(escapes), lasting(escapes | polling)
-    return {node for node in own if node.following in (stopped if switches_off(node) else running)}
+    lasts = filter(ends_statement, own)
+    return {
+        node for node in lasts if node.following in (stopped if switches_off(node) else running)
+    }
 
 
 def _waits_for_a_task(survey: Survey, loop: Loop) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
-from itertools import permutations
+from itertools import islice, permutations
 
 from checker.model.expressions import Expr, Ref, Variable
 from checker.model.results import Trace
@@ -13,7 +13,7 @@ from nqc2ta.extract.motors import MOTOR_COMMANDS
 from nqc2ta.extract.ports import DRIVE_WORDS, OUTPUT_NAMES
 from nqc2ta.extract.terms import all_of, any_of, assign, no, op
 from nqc2ta.findings.catalogue import Code, listed
-from nqc2ta.findings.manoeuvres import commands_to, openings, switches_off
+from nqc2ta.findings.manoeuvres import commands_to, ends_statement, openings, switches_off
 from nqc2ta.findings.survey import Survey
 from nqc2ta.findings.watch import Suspicion, Watch
 from nqc2ta.rcx.opcodes import Opcode
@@ -58,8 +58,9 @@ class MotorConflicts(_MotorWatch):
                 by_task[node.task].append(node)
             begun = {t: openings(survey, own) for t, own in by_task.items() if len(by_task) > 1}
             for victim, intruder in permutations(by_task, 2):
-                for node in by_task[intruder]:
-                    if self._may_disturb(node, begun[victim]):
+                exposed = begun[victim] & survey.shape.beside(victim, intruder)
+                for node in filter(survey.shape.beside(intruder, victim).__contains__, commands):
+                    if self._may_disturb(node, exposed):
                         self._openings[victim, port] = begun[victim]
                         self.outputs.add(port)
                         clashes[frozenset((victim, intruder))].setdefault(node, []).append(port)
@@ -78,7 +79,7 @@ class MotorConflicts(_MotorWatch):
     def _may_disturb(self, node: Node, begun: set[Node]) -> bool:
         """Not if `acquire` has turned the other task away, or if it is about to be stopped."""
         exposed = [each for each in begun if not each.held & node.held]
-        if not exposed or node not in self.survey.shape.concurrent:
+        if not exposed:
             return False
         at_once = reachable([node], lambda n: n.successors * (n.opcode not in _DECIDING))
         return at_once.isdisjoint(self.survey.shape.stoppers(exposed[0].task))
@@ -110,7 +111,10 @@ class MotorConflicts(_MotorWatch):
             assign(busy, node in self._openings[task, port])
             for (task, port), busy in self._busy.items()
             if task == node.task
-            and (node in self.commands[port] or port in self._handed_over.get(node, ()))
+            and (
+                (node in self.commands[port] and ends_statement(node))
+                or port in self._handed_over.get(node, ())
+            )
         )
         return super().record(node, then) + do(*updates)
 
@@ -132,7 +136,7 @@ class MotorConflicts(_MotorWatch):
             f"task {intruder} changes {listed(OUTPUT_NAMES[port] for port in ports)} while task "
             f"{other} is in the middle of a manoeuvre with {'them' if ports[1:] else 'it'}"
         )
-        related = [next(self.latest(trace, begun), begun[0]).span]
+        related = [(next(self.latest(trace, begun), begun[0]), f"{other} last said this")]
         return Code.MOTOR_CONFLICT.at(node.span, message, related=related)
 
 
@@ -186,6 +190,7 @@ class MotorsLeftOn(_MotorWatch):
             ports = [port for port in ports if last.get(self.told[port])]
         names = [OUTPUT_NAMES[port] for port in ports]
         message = f"{listed(names)} {'are' if ports[1:] else 'is'} still on when the program ends"
-        related = (next(self.latest(trace, self._switching_on(port))).span for port in ports)
+        lasts = (islice(self.latest(trace, self._switching_on(port)), 1) for port in ports)
+        related = [(command, "switched on here") for last in lasts for command in last]
         advice = f"call Off({' + '.join(names)}) before the last task ends"
         return Code.MOTOR_LEFT_ON.at(node.span, message, advice=advice, related=related)

@@ -11,8 +11,9 @@ from dataclasses import replace
 from checker.model.expressions import Ref, Storage, Variable
 from checker.model.network import Edge, Network
 from checker.model.walk import Node, substitute
-from nqc2ta.extract.conversion import RAW
+from nqc2ta.extract.arithmetic import WORD
 from nqc2ta.extract.terms import element
+from nqc2ta.findings.readings import SHORT_COUNT
 
 FEW = 12
 
@@ -23,16 +24,21 @@ def widest_choice(network: Network) -> int:
 
 
 def narrowed(network: Network, preferred: Sequence[int]) -> Network:
-    """The world's choices may be in its synchronisations, and are left alone."""
+    """Keeps the ends of each wide choice, and the first few `preferred` values that lie in it.
+
+    The world's choices may be in its synchronisations, and are left alone.
+    """
     tables: dict[tuple[int, ...], Variable] = {}
 
     def narrow(edge: Edge) -> Edge:
         selects = list(edge.selects)
         replacements: dict[Node, Node] = {}
         for position, select in enumerate(edge.selects):
-            low, high = max(select.low, -RAW[-1]), min(select.high, RAW[-1])
+            low, high = select.low, select.high
+            if high - low >= WORD.stop:  # a rotation count or a leftover: be plausible
+                low, high = -SHORT_COUNT, SHORT_COUNT
             if high - low >= FEW and edge.tag is not None:
-                wanted = dict.fromkeys((max(low, 0), high, low, 1, *preferred, (low + high) // 2))
+                wanted = dict.fromkeys((max(low, 0), high, low, *preferred))
                 values = tuple(value for value in wanted if low <= value <= high)[:FEW]
                 name, shape = f"few choices {len(tables)}", (len(values),)
                 table = Variable(name, low, high, shape, values, Storage.CONSTANT)

@@ -138,5 +138,7 @@ class MissedInputs(Watch):
         when = "while the program deals with the one before" if reacting else "between two reads"
         message = f"a pulse on {SENSOR_NAMES[port]} can come and go unread, {when}"
         waits = [n for n in self.survey.nodes if n.task == node.task and n.opcode is Opcode.WAIT]
-        related = [each.span for each in islice(self.latest(trace, waits), bool(trace))]
+        related = [
+            (n, "the last Wait before") for n in islice(self.latest(trace, waits), bool(trace))
+        ]
         return Code.MISSED_INPUT.at(node.span, message, is_fault=not reacting, related=related)

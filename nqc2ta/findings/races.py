@@ -36,8 +36,9 @@ class _Update(NamedTuple):
 class LostUpdates(Watch):
     """Follows where a value came from, and not the value: a copy goes stale at a rival's write."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, shows_values: bool = False) -> None:
         super().__init__(survey)
+        self._shows_values = shows_values
         writes: dict[Cell, list[Node]] = defaultdict(list)
         for node in filter(survey.shape.concurrent.__contains__, survey.having(*ARITHMETIC)):
             for cell in survey.cells(node, node.operands[0]):
@@ -86,6 +87,13 @@ class LostUpdates(Watch):
                 marks[cell] = self.brick.plan.variable("copy", range(STALE + 1))
                 self.need_pointers([n for n in self.data.writers[cell] if n in self.survey.nodes])
             self.need_pointers([update.store, *update.rivals])
+            for node in (update.store, *update.rivals) if self._shows_values else ():
+                self.brick.needs.need_result(node)
+
+    def illustrated(self) -> Watch:
+        watch = LostUpdates(self.survey, shows_values=True)
+        watch.share, watch.wants_fresh = 0.05, True
+        return watch
 
     def _mark_of(self, node: Node, shared: Cell) -> Term:
         """Of the value that the node stores."""
@@ -131,7 +139,8 @@ class LostUpdates(Watch):
             f"task {self.survey.task_label(node.task)} can overwrite a change that task "
             f"{self.survey.task_label(rival.task)} has just made to {name}"
         )
-        return Code.LOST_UPDATE.at(node.span, message, related=(read.span, rival.span))
+        related = (read, "the copy is taken here"), (rival, "this change comes in between")
+        return Code.LOST_UPDATE.at(node.span, message, related=related)
 
 
 class _Take(NamedTuple):
@@ -229,6 +238,7 @@ class FlagLocks(Watch):
         other = next(self.latest(trace, others), others[0])
         first, second = (self.survey.task_label(each.task) for each in (other, node))
         lock = self.survey.label(node, cell)
-        tests = [take.test.span for take in takes if take.store is node]
+        test = next(take.test for take in takes if take.store is node)
         message = f"the tasks {first} and {second} can both take the lock {lock} at once"
-        return Code.FLAG_LOCK.at(node.span, message, related=(*tests[:1], other.span))
+        related = (test, "it is found free here"), (other, f"meanwhile {first} takes it here")
+        return Code.FLAG_LOCK.at(node.span, message, related=related)

@@ -13,8 +13,8 @@ from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
 
 COUNTING_MODES = (Mode.EDGE, Mode.PULSE, Mode.ROTATION)
-SHORT_RUN = "timers stay below 3 minutes, and counts within 1,000 steps of 0"
-_SHORT_TIMER, _SHORT_COUNT = 1800, 1000
+SHORT_RUN = "3 minutes on a timer, or 1,000 steps of a count"
+_SHORT_TIMER, SHORT_COUNT = 1800, 1000
 _RANGES = {
     From.SENSOR_RAW: RAW,
     From.SENSOR_BOOLEAN: range(2),
@@ -30,7 +30,7 @@ _SHORT_RANGES = _RANGES | {
 
 
 class Readings:
-    """With `short_run`, only those that come while `SHORT_RUN` holds."""
+    """With `short_run`, only those within `SHORT_RUN`."""
 
     def __init__(self, data: Dataflow, firmware: Firmware, *, short_run: bool = False) -> None:
         self._data, self.short_run = data, short_run
@@ -53,11 +53,11 @@ class Readings:
         ranges = _SHORT_RANGES if self.short_run else _RANGES
         if source in ranges:
             return Numbers.among(ranges[source])
-        return Numbers.of((0, _SHORT_COUNT)) if self.short_run else ANY
+        return Numbers.of((0, SHORT_COUNT)) if self.short_run else ANY
 
     def _in_mode(self, mode: Mode) -> Numbers:
         if self.short_run and mode in COUNTING_MODES:
-            return Numbers.of((-_SHORT_COUNT * (mode is Mode.ROTATION), _SHORT_COUNT))
+            return Numbers.of((-SHORT_COUNT * (mode is Mode.ROTATION), SHORT_COUNT))
         if self.short_run and mode is Mode.LEFTOVER:
             mode = Mode.RAW
         return Numbers.among(*readings(mode, clamps=self._clamps))

@@ -1,7 +1,7 @@
 """Asking the model checker, within an effort that is counted in states and not in seconds."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -22,7 +22,7 @@ from nqc2ta.report.story import retell
 
 WORK_PER_SEARCH, WORK_IN_ALL = 400_000, 700_000
 PROCESSOR_SECONDS = 4.5  # only for a slow machine, or for states that are unusually dear
-NARROW_SHARE = 0.1
+NARROW_SHARE = 0.08
 SEEDS, TASK_MILLISECONDS = range(4), 30_000  # for random runs: the time of all tasks together
 TOO_MANY = "there are too many runs for a quick check; --timeout 60 searches for a minute"
 _INTERRUPTED = "the search was interrupted"
@@ -35,6 +35,9 @@ class Answer(NamedTuple):
     trace: Trace | None
     model: Extraction
     reason: str | None = None
+
+
+Attempt = Callable[[list[Query]], Iterable[tuple[Query, Answer]]]
 
 
 class WorldError(InputError):
@@ -52,8 +55,12 @@ class Searcher:
         self._options, self._telling_values = options, telling_values
         self._is_quick = options.timeout is None
         self._work = 0
-        self._begun = time.monotonic()
-        self._first_search: float | None = None
+        # Compiling the engine, before the first search, does not count.
+        self._now = time.process_time if self._is_quick else time.monotonic
+        self._began: float | None = None
+        self._too_late = (
+            TOO_MANY if self._is_quick else f"the time limit of {options.timeout:g} s was reached"
+        )
         self._is_interrupted = False
 
     def vet_world(self, model: Extraction) -> str | None:
@@ -65,18 +72,22 @@ class Searcher:
         find what lies too deep in it. The latter come first if the alarms are `likely` to ring."""
         answers = dict.fromkeys(model.queries, Answer(None, None, model, TOO_MANY))
         width = widest_choice(model.network)
-        network = narrowed(model.network, self._telling_values) if width > FEW else model.network
-        narrow = replace(model, network=network)
+        narrow = [
+            replace(model, network=narrowed(model.network, values))
+            for values in ([(), self._telling_values] if width > FEW else [])
+        ]
 
         def search(queries: list[Query]) -> Iterable[tuple[Query, Answer]]:
             return zip(queries, self._check(model, queries, share), strict=True)
 
-        def probe(queries: list[Query]) -> Iterable[tuple[Query, Answer]]:
-            found = zip(queries, self._check(narrow, queries, share * NARROW_SHARE), strict=True)
+        def probe(part: Extraction, queries: list[Query]) -> Iterable[tuple[Query, Answer]]:
+            found = zip(queries, self._check(part, queries, share * NARROW_SHARE), strict=True)
             return ((query, answer) for query, answer in found if answer.is_possible)
 
-        searches = [probe] * (width > FEW) + [search] * (width <= len(RAW) or not self._is_quick)
-        runs = [partial(self._stumbled_on, narrow, seed) for seed in SEEDS if share == 1]
+        searches: list[Attempt] = [partial(probe, part) for part in narrow]
+        searches += [search] * (width <= len(RAW) or not self._is_quick)
+        played = [model, *narrow][-1]
+        runs = [partial(self._stumbled_on, played, seed) for seed in SEEDS if share == 1]
         for attempt in (*runs, *searches) if likely else (*searches, *runs):
             undecided = [query for query, answer in answers.items() if answer.is_possible is None]
             if undecided and not self._is_interrupted:
@@ -90,7 +101,7 @@ class Searcher:
         share: float,
         world: Sequence[Process] = (),
     ) -> list[Answer]:
-        reason = _INTERRUPTED if self._is_interrupted else TOO_MANY
+        reason = _INTERRUPTED if self._is_interrupted else self._too_late
         try:
             if not self._is_interrupted and not self._is_late():
                 results = checker.check(model.network, queries, self._limited(share), world)
@@ -124,9 +135,8 @@ class Searcher:
                     yield query, Answer(True, run, model)
 
     def _is_late(self, grace: float = 1) -> bool:
-        """Compiling the engine, before the first search, does not count."""
-        spent = time.process_time() - (self._first_search or time.process_time())
-        return self._is_quick and spent > PROCESSOR_SECONDS * grace
+        seconds = PROCESSOR_SECONDS * grace if self._is_quick else self._options.timeout or 0
+        return self._began is not None and self._now() - self._began > seconds
 
     def _limited(self, share: float) -> Options:
         """A search with a `share` below 1 keeps to that even with a timeout."""
@@ -140,16 +150,17 @@ class Searcher:
             work = stats.visited + 3 * stats.discrete  # roughly in proportion to the time
             self._work += work - (last if work >= last else 0)
             last = work  # each search of a check counts from 0
-            self._first_search = self._first_search or time.process_time()
-            if self._is_late() or (self._work > most and (share < 1 or self._is_quick)):
+            self._began = self._began or self._now()
+            if self._is_late():
+                raise LimitReached(self._too_late)
+            if self._work > most and (share < 1 or self._is_quick):
                 raise LimitReached(TOO_MANY)
             if options.on_progress:
                 options.on_progress(stats)
 
-        if options.timeout is None:  # one thread always finds the same run
-            return replace(options, on_progress=spend, workers=options.workers or 1)
-        left = max(options.timeout - (time.monotonic() - self._begun), 0)
-        return replace(options, on_progress=spend, timeout=round(left, 1))
+        # One thread always finds the same run.
+        workers = options.workers or (1 if self._is_quick else None)
+        return replace(options, on_progress=spend, workers=workers, timeout=None)
 
 
 def _blame_the_world(failure: ModelError, model: Extraction) -> None:

@@ -5,13 +5,14 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from checker.source import Span
 from nqc2ta.extract.arithmetic import ARITHMETIC
 from nqc2ta.extract.dataflow import Cell, Dataflow, Store
 from nqc2ta.extract.flow import Node, leading_to, reachable
 from nqc2ta.rcx.opcodes import Opcode
+from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Routine
 
 _PASSIVE = {
@@ -23,6 +24,7 @@ _PASSIVE = {
     Opcode.RETURN,
     Opcode.SET_SOURCE,
 }
+SMALL_STEP = 32
 COUNTING = (Opcode.DECREMENT_AND_JUMP, Opcode.CHECK_LOOP_COUNTER)
 
 
@@ -78,6 +80,23 @@ class Shape:
         alone = set(self.flow.tasks[0]) - reachable(starts, onward)
         self.concurrent = set(self.flow.nodes) - (set() if self.flow.starters(0) else alone)
 
+    @cached_property
+    def counters(self) -> dict[Node, int]:
+        """The nodes that count up or down in small steps, with the size of the step."""
+        adding = self.flow.having(Opcode.ADD, Opcode.SUBTRACT)
+        steps = {n: abs(n.numbers[1]) for n in adding if n.operands[1].source is From.CONSTANT}
+        steps = {node: size for node, size in steps.items() if 0 < size <= SMALL_STEP}
+
+        @cache
+        def earlier(node: Node) -> set[Node]:
+            if node not in steps and node.opcode is not Opcode.SET_VARIABLE:
+                return set()
+            cells = self.data.cells(node, node.operands[node not in steps])
+            return set().union(*(self.data.reaching(node, cell) for cell in cells))
+
+        repeated = (node for node in steps if self.around[node] or self.flow.starters(node.task))
+        return {node: steps[node] for node in repeated if node in reachable(earlier(node), earlier)}
+
     def rivals(self, task: int, store: Store) -> list[Node]:
         """The other tasks' writes that may come while this one runs."""
         writers = self.data.writers[store]
@@ -86,6 +105,15 @@ class Shape:
     def stoppers(self, task: int) -> list[Node]:
         stops = self.flow.having(Opcode.STOP_TASK, Opcode.STOP_ALL_TASKS)
         return [node for node in stops if node.task != task and node.numbers in ((), (task,))]
+
+    def beside(self, task: int, other: int) -> set[Node]:
+        """The task's nodes at which the other may be running."""
+        nodes, starters = self.flow.tasks[task], self.flow.starters(other)
+        if any(node.task != task for node in starters):
+            return self.concurrent.intersection(nodes)
+        stops = self.stoppers(other)
+        entry = nodes[:1] if self.flow.starters(task) else []
+        return reachable([*starters, *entry], lambda node: [] if node in stops else onward(node))
 
     def name(self, node: Node, cell: Cell) -> str | None:
         """Of the variable or array, as the node's line calls it. None for a temporary."""

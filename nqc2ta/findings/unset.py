@@ -139,7 +139,10 @@ class UnsetReads(Watch):
             message = "Message() is read before it is cleared, so may be one from an earlier run"
             advice = "call ClearMessage() at the top of main"
             return Code.LEFTOVER_READ.at(node.span, message, is_fault=False, advice=advice)
-        name, late = SENSOR_NAMES[store.value], [each.span for each in self._writers(store)]
+        name, late = (
+            SENSOR_NAMES[store.value],
+            [(n, "it is set up here") for n in self._writers(store)],
+        )
         message = f"{name} is read " + ("before it is set up" if late else "but is never set up")
         is_fault = bool(late) or any(map(_expects_a_mode, reads))
         return Code.SENSOR_MODE.at(node.span, message, is_fault=is_fault, related=late[:1])

@@ -24,7 +24,7 @@ from nqc2ta.rcx.program import Operand
 
 MAX_PASSES, MAX_POINTS = 130, 3000  # kept apart, for one node and for one task
 PATIENCE = 6  # how often a set may grow before it is widened
-MANY_PASSES, SMALL_STEP = 1000, 32
+MANY_PASSES = 1000
 _REMAINDER = (Opcode.SET_VARIABLE, Opcode.DIVIDE, Opcode.MULTIPLY, Opcode.SUBTRACT, Opcode.MULTIPLY)
 _ONE = Numbers.exactly(1)
 
@@ -36,14 +36,6 @@ class Point(NamedTuple):
 
     node: Node
     counts: tuple[int | None, ...] | None
-
-
-def step_size(node: Node) -> int | None:
-    """If the node counts a variable up or down in small steps."""
-    if node.opcode in (Opcode.ADD, Opcode.SUBTRACT) and node.operands[1].source is From.CONSTANT:
-        size = abs(node.numbers[1])
-        return size if 0 < size <= SMALL_STEP else None
-    return None
 
 
 class Values:
@@ -92,6 +84,11 @@ class Values:
     def of(self, node: Node, operand: Operand) -> Numbers:
         memories = self._memories.get(node, {}).values()
         return union(self._read(node, operand, memory) for memory in memories)
+
+    def is_counted(self, loop: Loop) -> bool:
+        """Whether all its passes were kept apart."""
+        points = (point for latch in loop.latches for point in self._memories.get(latch, ()))
+        return bool(self._counters[loop]) and all(p.counts and None not in p.counts for p in points)
 
     def may_precede(self, node: Node, milestone: int) -> bool:
         slot = list(self._milestones)[milestone]
@@ -240,9 +237,9 @@ class Values:
     def _store(self, node: Node, memory: Memory, stored: list[Numbers]) -> Memory:
         target = node.operands[0]
         olds, values = (self._read(node, operand, memory) for operand in node.operands)
-        reach = MANY_PASSES * (step_size(node) or 0) * self._readings.short_run
+        reach = MANY_PASSES * self._shape.counters.get(node, 0) * self._readings.short_run
         usual = Numbers.of((-reach, reach))
-        is_held = bool(reach and self._repeats(node) and olds & usual)
+        is_held = bool(reach and olds & usual)
         result, overflows = computed(node.opcode, olds & usual if is_held else olds, values)
         if is_held:
             result = result & usual or olds & usual
@@ -261,9 +258,6 @@ class Values:
                 stored[slot] |= result
         return tuple(after)
 
-    def _repeats(self, node: Node) -> bool:
-        return bool(self._shape.around[node] or node.task)
-
     def _find_stops(self) -> dict[int, set[int]]:
         """For each slot, the bounds that it is likely to keep to."""
         stops: dict[int, set[int]] = defaultdict(lambda: {0})
@@ -272,7 +266,7 @@ class Values:
             for slot in slots:
                 if node.opcode is Opcode.TEST and node.operands[0].source is From.CONSTANT:
                     stops[slot].update(range(node.numbers[0] - 1, node.numbers[0] + 2))
-                elif size := step_size(node):
+                elif size := self._shape.counters.get(node):
                     stops[slot].update((-MANY_PASSES * size, MANY_PASSES * size))
         return stops
 

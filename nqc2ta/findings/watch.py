@@ -114,6 +114,10 @@ class Watch(Monitor):
         """Those that decide whether their suspicion is reported."""
         return answers
 
+    def illustrated(self) -> "Watch | None":
+        """One with the same suspicions, whose runs show more and are dearer to search."""
+        return None
+
     def need_pointers(self, nodes: Collection[Node]) -> None:
         for node in nodes:
             self.tasks.add(node.task)

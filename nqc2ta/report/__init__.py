@@ -129,7 +129,7 @@ class Finding:
     is_fault: bool
     explanation: str = ""
     advice: str = ""
-    related: tuple[Span, ...] = ()
+    related: tuple[tuple[Span, str], ...] = ()  # other places, each with its part in this
     story: Story | None = None
 
 

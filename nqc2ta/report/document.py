@@ -119,7 +119,7 @@ def _finding(finding: Finding) -> Document:
         "message": finding.message,
         "explanation": finding.explanation,
         "advice": finding.advice,
-        "related": [_position(span) for span in finding.related],
+        "related": [{**_position(span), "message": text} for span, text in finding.related],
         **_trace(finding.story),
     }
 

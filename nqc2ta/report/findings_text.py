@@ -42,8 +42,8 @@ def tally(inspection: Inspection) -> str:
 def _finding(finding: Finding, setting: Setting) -> Iterator[Line]:
     yield Line(headline(finding), "red" if finding.is_fault else "yellow")
     yield from excerpt(finding.span)
-    for span in finding.related:
-        yield Line(f"{span}: note: this line is involved too")
+    for span, text in finding.related:
+        yield Line(f"{span}: note: {text}")
         yield from excerpt(span)
     yield from labelled(" ", filter(None, [finding.explanation]), hanging=0)
     if finding.story:
