@@ -100,8 +100,11 @@ class _Inspector:
             self._assumptions.append(f"an overflow that takes over {SHORT_RUN}, may go unreported")
         if survey.has_world and (reason := self._searcher.vet_world(self._plain)):
             self._unfinished.append(f"it is not known whether the world can stop time: {reason}")
-        for kind in WATCHES:
-            self._settle(kind(survey))
+        try:
+            for kind in WATCHES:
+                self._settle(kind(survey))
+        except KeyboardInterrupt:
+            self._unfinished.append("the checks were interrupted")
         order = {source: number for number, source in enumerate(survey.flow.program.sources)}
         findings = sorted(
             self._findings.values(),

@@ -87,7 +87,9 @@ class Searcher:
         searches: list[Attempt] = [partial(probe, part) for part in narrow]
         searches += [search] * (width <= len(RAW) or not self._is_quick)
         played = [model, *narrow][-1]
-        runs = [partial(self._stumbled_on, played, seed) for seed in SEEDS if share == 1]
+        runs: list[Attempt] = [
+            partial(self._stumbled_on, played, seed) for seed in SEEDS if share == 1
+        ]
         for attempt in (*runs, *searches) if likely else (*searches, *runs):
             undecided = [query for query, answer in answers.items() if answer.is_possible is None]
             if undecided and not self._is_interrupted:
@@ -121,9 +123,6 @@ class Searcher:
         tasks = {tag.who for tag in tags if isinstance(tag, Role) and tag.actor is Actor.TASK}
         try:
             trace = checker.simulate(model.network, seed, Fraction(TASK_MILLISECONDS, len(tasks)))
-        except KeyboardInterrupt:
-            self._is_interrupted = True
-            return
         except ModelError as failure:
             _blame_the_world(failure, model)
             trace = failure.trace
