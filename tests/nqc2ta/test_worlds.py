@@ -78,6 +78,7 @@ def world(text):
         (BELT.replace('"800ms"', '"100ms"'), 8, "seen for up to 150ms"),
         (BELT.replace('reach = "100ms"', 'reach = "1s"'), 14, "two bricks could be in reach"),
         (BELT.replace('"1s"', '"20min"'), 13, "more than 12 bricks"),
+        (BELT.partition("distance")[0], 10, "this flap needs 'distance'"),
         (BELT[BELT.index("[[flap]]") :], 4, "needs a conveyor"),
     ],
     ids=lambda value: value[-24:] if isinstance(value, str) and "\n" not in value else "",

@@ -106,12 +106,13 @@ def add_parts(shop: Workshop, path: Path, overrides: Mapping[str, int]) -> Liste
     file = TomlFile(read_source(path))
     tables = list(_tables(file, overrides))
     conveyors: dict[str, list[Arm]] = {t.name: [] for t in tables if t.kind == "conveyor"}
+    arms = [table for table in tables if table.kind in ("kicker", "flap")]
     for table in tables:
         if table.kind in _SIMPLE:
             _SIMPLE[table.kind](shop, table)
-        elif table.kind != "conveyor":
+        elif table in arms:
             arm = add_arm(shop, table)
-            if name := _conveyor_of(table, list(conveyors)):
+            if name := _conveyor_of(table, list(conveyors), is_only=len(arms) == 1):
                 conveyors[name].append(arm)
     for table in tables:
         if table.kind == "conveyor":
@@ -142,10 +143,11 @@ def _tables(file: TomlFile, overrides: Mapping[str, int]) -> Iterator[Table]:
             yield Table(file, kind, index, values, KINDS[kind], overrides)
 
 
-def _conveyor_of(arm: Table, names: list[str]) -> str | None:
-    """An arm that is given no place on a belt just moves."""
-    key = next((key for key in _ON_A_BELT if key in arm), None)
-    if key is None:
+def _conveyor_of(arm: Table, names: list[str], *, is_only: bool) -> str | None:
+    """An arm that is given no place on a belt just moves. But a belt's only arm must be given
+    one, or no brick could ever be missorted."""
+    key = next((key for key in _ON_A_BELT if key in arm), "")
+    if not key and not (names and is_only):
         return None
     if not names:
         raise arm.error(key, f"'{key}' needs a conveyor", "add a [[conveyor]]")

@@ -11,7 +11,7 @@ brick on it and no order among them:
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from checker.model.expressions import TRUE, At, Expr, Ref
+from checker.model.expressions import At, Expr, Ref
 from checker.model.network import Channel
 from nqc2ta.extract.parts.simple import SLIPS_PER_MOVE, add_axis
 from nqc2ta.extract.parts.table import Table, Window, in_ms
@@ -151,13 +151,13 @@ class Conveyor:
             brick=stretch.variables["brick"],
             leave=leave,
             kinds=len(self._bricks),
-            taken=[*map(int, self._taken(arm))],
+            taken=self._taken(arm),
             home=Ref(arm.axis.variables["home"]),
             out=Ref(arm.axis.variables["out"]),
             kicks=arm.table.kind == "kicker",
         )
 
-    def _taken(self, arm: Arm) -> list[bool]:
+    def _taken(self, arm: Arm) -> list[int]:
         table, kinds = arm.table, list(self._bricks)
         names = [table.one_of("takes", name, kinds) for name in table.items("takes")]
         return [False, *(kind in names for kind in kinds)]
@@ -167,4 +167,4 @@ class Conveyor:
 
 
 def _are_empty(stretches: Sequence[Made]) -> Expr:
-    return all_of(TRUE, *(At(each.process.name, each.process.initial) for each in stretches))
+    return all_of(*(At(each.process.name, each.process.initial) for each in stretches))

@@ -23,6 +23,7 @@ from nqc2ta.nqc import Macros
 
 DIRECTIONS = {"forward": FORWARD, "reverse": REVERSE}
 MAX_CELLS = 100
+_ANALOG = (Quantity.LIGHT, Quantity.TEMPERATURE, Quantity.RAW)
 _SET_UP = {
     Quantity.CONTACT: "SENSOR_TOUCH",
     Quantity.LIGHT: "SENSOR_LIGHT",
@@ -73,7 +74,7 @@ class Workshop:
         variable, actual = self.ports.sensors[port], self.ports.quantities[port]
         operands = (each for node in self._flow.nodes for each in inputs(node))
         is_read = any(each.source in SENSOR_SOURCES and each.value == port for each in operands)
-        fits = actual is quantity or (quantity is None and actual is not Quantity.CONTACT)
+        fits = actual is quantity if quantity else actual in _ANALOG
         if not fits and (is_read or actual is not Quantity.RAW or quantity is Quantity.ROTATION):
             wanted = _SET_UP[quantity or Quantity.LIGHT]
             now = _SET_UP.get(actual, "no single type")
@@ -89,8 +90,8 @@ class Workshop:
             raise table.error(key, message, "only one part can")
         self.assigned[name] = table.span(key)
 
-    def motions(self, table: Table, key: str, way: str = "direction") -> list[Motion]:
-        ahead = DIRECTIONS[table.choice(way, list(DIRECTIONS))]
+    def motions(self, table: Table, key: str) -> list[Motion]:
+        ahead = DIRECTIONS[table.choice("direction", list(DIRECTIONS))]
         ports = [self._port(table, key, each, OUTPUT_NAMES) for each in table.items(key)]
         if not ports or (len(ports) > 1 and key == "motor"):
             raise table.error(key, f"'{key}' cannot list {len(ports)} motors")
