@@ -22,6 +22,7 @@ lint: $(VENV)/.installed-dev
 
 benchmark: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.whole_runs
+	$(BIN)/python -m benchmarks.sweep
 	$(BIN)/python -m benchmarks.engine
 
 $(VENV)/.installed: pyproject.toml

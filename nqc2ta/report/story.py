@@ -49,6 +49,7 @@ class _Storyteller:
         self.model = model
         self.events: list[Event] = []
         self.position = 0
+        self.assigned = cache(_assigned)
         # For each task: where its latest row is, and its edges since it did anything of note.
         self.latest: dict[str, int] = {}
         self.taken: defaultdict[str, set[Edge]] = defaultdict(set)
@@ -66,7 +67,7 @@ class _Storyteller:
         edges = [edge for _, edge in step.edges]
         made: dict[Edge, list[Change]] = {edge: [] for edge in edges}
         for change in filter(self.model.tell, step.changes):
-            authors = (edge for edge in reversed(edges) if change.variable in _assigned(edge))
+            authors = (edge for edge in reversed(edges) if change.variable in self.assigned(edge))
             made[next(authors, edges[0])].append(change)
         cycles = defaultdict(list)
         for process, edge in step.edges:
@@ -127,7 +128,6 @@ class _Storyteller:
         self.events[self.latest[who]] = Event(replace(row, until=until, lines=lines), changes)
 
 
-@cache
 def _assigned(edge: Edge) -> frozenset[Variable]:
     nodes = walk(*edge.updates, into_calls=True)
     return frozenset(node.target.variable for node in nodes if isinstance(node, Assign))

@@ -67,7 +67,7 @@ class _Worker:
                 )
                 with _ctrl_c_held():
                     self._ready = self._pool.submit(_prepare, self._on_compile)
-            self.future = self._pool.submit(task.run)
+            self.future = self._pool.submit(_run, task)
         except loky.BrokenProcessPool as failure:
             self.future = Future()
             self.future.set_exception(failure)
@@ -124,6 +124,11 @@ def _prepare(on_compile: Callable[[], None] | None) -> None:
 
     warm_up(on_compile)
     gc.freeze()
+
+
+def _run(task: Task) -> Report:
+    gc.collect(1)  # what the last task has left may be few objects, but large ones
+    return task.run()
 
 
 def _end_with(parent: int) -> None:
