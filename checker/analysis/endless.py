@@ -52,20 +52,21 @@ def wait_for_ever(
         graph = Graph(search, diverging)
         return graph.endless_wait() or graph.lasso()
 
-    ladder = Ladder(problem, solver.options)
-    for rung in (*ladder.narrowed(), *ladder.unmerged()):
+    for rung in Ladder(problem, solver.options).for_cycles():
         search, path = solver.start(problem, rung, confined=once), None
         try:
-            while not search.finished and not path:
+            while not (search.finished or path or rung.gives_way(search.stats)):
                 yield
                 solver.advance(search)
                 path = find(search)
         except RunTimeFault as fault:
             yield from replay_fault(solver, problem, rung, fault)
             continue
+        if rung.covers and (path or Graph(search, diverging).may_have_cycle):
+            continue
         if path and (found := (yield from Lead(solver, problem, rung, path).replay(problem, find))):
             return Witness(found[1], _ending(found[0]), found[0].loop_start)
-        if not path and not rung.few:
+        if not path and search.finished and not rung.few:
             if not Graph(search, diverging).may_have_cycle or problem.marked:
                 return None
             beating = with_metronome(problem, span)

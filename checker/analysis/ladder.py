@@ -16,6 +16,7 @@ from checker.reduce.allowed import allowed
 from checker.reduce.passes import would_switch_off
 
 _PATIENCES = (0, 32, 1024)
+_SHORT_CYCLES = 50_000  # states
 Flags = tuple[Variable, ...]
 
 
@@ -24,7 +25,8 @@ class Rung:
     """`flags` are the switches that are set, and with `few` wide selects take likely values only.
     Edges that it goes `without` are never taken.
 
-    A `probe` answers small problems exactly, and gives way as soon as one proves large.
+    One that `covers` has cycles that are no runs. A `probe` answers small problems exactly, and
+    gives way to a large one after so many states.
     """
 
     patience: int | None = None
@@ -34,7 +36,8 @@ class Rung:
     few: bool = False
     without: frozenset[Place] = frozenset()
     sleeps: bool = False  # observer slicing switches processes off
-    probe: bool = False
+    covers: bool = False
+    probe: int = 0
     order: str | None = None
 
     @property
@@ -47,9 +50,12 @@ class Rung:
         return self.few or bool(self.without)
 
     def gives_way(self, stats: Stats) -> bool:
-        if self.patience is not None:
-            return self.probe and stats.visited > 3_000
-        return self.probe and stats.visited > 30_000 and stats.stored > 4 * stats.discrete
+        is_hopeless = self.patience is not None or self.order or stats.stored > 4 * stats.discrete
+        return bool(0 < self.probe < stats.visited and is_hopeless)
+
+
+def size_of(problem: Problem) -> int:
+    return sum(len(process.edges) for process in problem.network.processes)
 
 
 class Ladder:
@@ -61,6 +67,10 @@ class Ladder:
         self._sleeps = would_switch_off(problem, options)
         self._merges = Reduction.MERGING in permitted
         self._accelerates = Reduction.ACCELERATION in permitted and self._merges and self._folds
+        # A further rung costs as much to compile as a few states for each edge to search.
+        self._probe = max(3_000, 20 * size_of(problem)) if self._folds else 30_000
+        self._order = options.order
+        self._is_plain = not options.reduce or options.trace == "shortest"
 
         def flags(*kinds: Reduction) -> Flags:
             wanted = permitted.intersection(kinds)
@@ -72,7 +82,7 @@ class Ladder:
 
     def probes(self) -> list[Rung]:
         is_alone = not (self._merges or self._loose or self._sliced or self.unknown)
-        probe = Rung(self._patience, few=self._few, sleeps=self._sleeps, probe=True)
+        probe = Rung(self._patience, few=self._few, sleeps=self._sleeps, probe=self._probe)
         return [] if is_alone else [probe]
 
     def rungs(self, unknown: Flags) -> list[Rung]:
@@ -91,9 +101,14 @@ class Ladder:
     def unmerged(self) -> list[Rung]:
         return [*(Rung(patience) for patience in _PATIENCES if self._folds), Rung()]
 
-    def narrowed(self) -> list[Rung]:
-        """The first of the unmerged rungs as a hunt, if that is any smaller."""
-        return [Rung(self._patience, few=True)] * self._few
+    def for_cycles(self) -> list[Rung]:
+        """Breadth first finds the shortest cycles, but long ones very late."""
+        if self._is_plain or self._order:
+            return self.unmerged()
+        proof = [Rung(covers=True)] * (not self._folds)
+        short = Rung(self._patience, few=self._few, probe=_SHORT_CYCLES, order="bfs")
+        hunt = [Rung(self._patience, few=True, order="dfs")] * self._few
+        return [*proof, short, *hunt, *(replace(rung, order="dfs") for rung in self.unmerged())]
 
     def near(self, rung: Rung, unused: frozenset[Place]) -> list[Rung]:
         """A hunt for a path like one of the rung whose moves came in an impossible order."""

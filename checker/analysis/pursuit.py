@@ -23,8 +23,8 @@ from checker.model.expressions import ClockRef, Const, Expr, Variable
 from checker.source import InputError
 
 _GROWTH = 4  # a finer search is expected to be at least this much larger
-# Head starts, in effort.
-_REPLAY_LEAD, _REFINEMENT_LEAD, _HUNT_LAG = 5_000, 60_000, 60_000
+_REFINEMENT_LEAD, _HUNT_LAG = 60_000, 60_000  # in effort
+_LATE_REPLAY, _HUNT = 8, 3  # handicaps: either seldom succeeds once it has taken long
 
 
 @dataclass(frozen=True)
@@ -92,12 +92,14 @@ class Pursuit:
             yield
         if any(map(self._needs_witness, self._open)):
             for rung in self._ladder.hunts():
-                self._race.enter(self._search(rung), -_HUNT_LAG)
+                self._race.enter(self._search(rung), -_HUNT_LAG, _HUNT)
         yield from self._climb(self._ladder.unknown)
 
     def _climb(self, unknown: Flags) -> Work[None]:
         refined = not unknown
         for rung in self._ladder.rungs(unknown):
+            if self._ladder.is_loose(rung) and self._polish_until < math.inf:
+                continue
             before = self._solver.stats.visited
             guessed = yield from self._search(rung)
             if not refined and (doubtful := [flag for flag in unknown if flag in guessed]):
@@ -134,7 +136,7 @@ class Pursuit:
             except RunTimeFault as fault:
                 lead = Lead(self._solver, problem, rung, fault.path)
                 replay = replay_fault(self._solver, problem, rung, fault)
-                self._race.enter(replay, _REPLAY_LEAD + lead.expected_effort)
+                self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
                 return lead.rests_on
             for goal in [each for each in watched if search.finished or search.settled(each)]:
                 watched.remove(goal)
@@ -161,18 +163,21 @@ class Pursuit:
             if value is None and (accepts or self._passing is Passing.ANY_RUNG):
                 self._decide(goal, Outcome(True))
                 return ()
+        if value is not None and self._polish and goal.minimise:
+            self._tighten(goal, value)
+            if not rung.is_coarse:
+                self._decide(goal, self._bounds[goal])
+            return ()
         lead = Lead(self._solver, self._problem, rung, search.path_to(goal))
         replay = self._confirm(lead, rung, goal, Goal(target, goal.span), value)
         if value is not None and self._polish:
             self._tighten(goal, value)
-            if not rung.is_coarse and goal.minimise:
-                self._decide(goal, self._bounds[goal])
-            elif not rung.is_coarse:
+            if not rung.is_coarse:
                 self._race.enter(self._attain(replay, goal), lead=sys.maxsize)
             elif not replace(rung, sleeps=False).is_coarse:  # a replay would make the bound exact
-                self._race.enter(replay, _REPLAY_LEAD + lead.expected_effort)
+                self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
         elif self._needs_witness(goal):
-            self._race.enter(replay, _REPLAY_LEAD + lead.expected_effort)
+            self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
         return lead.rests_on
 
     def _needs_witness(self, goal: Goal) -> bool:
@@ -201,7 +206,7 @@ class Pursuit:
         for hunt in self._ladder.near(rung, lead.unused) if self._needs_witness(goal) else ():
             if hunt not in self._tried and goal in self._open:
                 self._tried.add(hunt)
-                yield from self._search(hunt)
+                self._race.enter(self._search(hunt), handicap=_HUNT)
 
     def _tighten(self, goal: Goal, value: int) -> None:
         old = self._bounds.get(goal)

@@ -22,15 +22,19 @@ class Race:
     def __init__(self, effort: Callable[[], int]) -> None:
         self._effort = effort
         self._spent: dict[Work[Any], int] = {}
+        self._handicaps: dict[Work[Any], tuple[int, int]] = {}  # from when on, and how large
         self._running: Work[Any] | None = None
         self._now = 0  # what that work has spent
 
-    def enter(self, work: Work[Any], lead: int = 0) -> None:
-        """With a `lead` it spends that much before the others go on, and if negative they do."""
+    def enter(self, work: Work[Any], lead: int = 0, handicap: int = 1) -> None:
+        """With a `lead` it spends that much before the others go on, and if negative they do.
+        After that, its effort counts `handicap` times."""
+        self._handicaps[work] = self._now, handicap
         self._spent[work] = self._now - lead
 
     def leave(self, work: Work[Any]) -> None:
         self._spent.pop(work, None)
+        self._handicaps.pop(work, None)
 
     def hold_back(self, lag: int) -> None:
         """Ends the lead of the work in progress, and gives the others one."""
@@ -44,8 +48,10 @@ class Race:
             self._now, before, result = self._spent[work], self._effort(), None
             try:
                 next(work)
-                self._spent[work] = self._now + max(self._effort() - before, 1)
+                since, handicap = self._handicaps[work]
+                cost = max(self._effort() - before, 1) * (handicap if self._now >= since else 1)
+                self._spent[work] = self._now + cost
             except StopIteration as end:
-                del self._spent[work]
+                self.leave(work)
                 result = end.value
             yield result

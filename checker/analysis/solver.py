@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
-from checker.analysis.ladder import Rung
+from checker.analysis.ladder import Rung, size_of
 from checker.analysis.race import Race
 from checker.analysis.switching import in_terms_of, narrowed, switched, without
 from checker.analysis.traces import Witness, tell
@@ -23,7 +23,7 @@ NO_REPLAY = "a run was found, but could not be replayed with concrete times"
 
 # Effort is counted in states. Compiling is worth so many for each edge, and states that are
 # unusually slow count by their processor time.
-_EFFORT_PER_EDGE = 40
+_EFFORT_PER_EDGE = 60
 _EFFORT_PER_SECOND = 150_000
 
 
@@ -42,6 +42,7 @@ class Solver:
         self._budget = budget
         self._switched = cache(switched)
         self._narrowed = cache(narrowed)
+        self._compiled: dict[tuple[object, ...], Compiled] = {}
 
     def race(self) -> Race:
         return Race(lambda: self.effort)
@@ -63,15 +64,22 @@ class Solver:
             rung.patience,
             shortest,
             confined,
+            covers_in_region=rung.covers,
             merges=rung.merges,
             accelerates=rung.accelerates,
         )
-        reduced = reduce_problem(problem, self.options, approximate=rung.sleeps)
-        return self.search(self.compile(reduced), strategy)
+        key = (*vars(problem).values(), rung.sleeps)
+        if key not in self._compiled:
+            self._compiled[key] = self.compile(reduce_problem(problem, self.options, rung.sleeps))
+        return self.search(self._compiled[key], strategy)
 
     def compile(self, problem: Problem) -> Compiled:
-        self.effort += _EFFORT_PER_EDGE * sum(len(each.edges) for each in problem.network.processes)
+        self.effort += self.cost_of_compiling(problem)
         return Compiled(problem)
+
+    @staticmethod
+    def cost_of_compiling(problem: Problem) -> int:
+        return _EFFORT_PER_EDGE * size_of(problem)
 
     def search(self, compiled: Compiled, strategy: Strategy) -> Search:
         return Search(compiled, strategy, self._budget)

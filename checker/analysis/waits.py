@@ -135,7 +135,7 @@ def _end_or_no_end(
         unless_stuck(wait_in_calm(solver, waits, usual, span, from_the_start))
         for from_the_start in (True, False)
     ]
-    race.enter(unless_stuck(by_timing()), _HEAD_START)
+    race.enter(unless_stuck(by_timing()), _HEAD_START + 4 * solver.cost_of_compiling(waits.problem))
     race.enter(unless_stuck(by_cycles()))
     for rank, calm in enumerate(calms, 1):
         race.enter(calm, -rank * _CYCLE_LEAD)

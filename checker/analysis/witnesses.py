@@ -33,6 +33,7 @@ Replayed = tuple[Path, Run]
 _TOLERANCES = (0, 4, 32, None)  # how many units of time a move may be off; None is any number
 _SLACK = 256  # units by which the script may outlast the earliest run, to give idle cycles room
 _DETOURS = 100_000  # states that an attempt may visit without getting further in time
+_STATES_PER_STEP, _STATES_AT_LEAST = 3, 5_000
 _GUIDED = Strategy("dfs", recall=16)
 
 
@@ -79,11 +80,14 @@ class Lead:
             and is_live(edge, self._switches, self._rung.flags)
         )
 
-    @property
+    @cached_property
     def expected_effort(self) -> int:
-        """Of a replay that goes well: a few states for each unit of time."""
-        units = self._outline.time(len(self._path.steps)) // self._problem.network.ticks_per_unit
-        return 4 * len(self._path.steps) + 8 * units * (self._problem.network.pace is not None)
+        """Of a replay that goes well: a few states for each step, and each unit of idle time."""
+        steps, unit = len(self._path.steps), self._problem.network.ticks_per_unit
+        is_idling = self._path.is_folded and self._outline.feasible
+        units = self._outline.time(steps) // unit if is_idling else 0
+        searching = _STATES_PER_STEP * (steps + units) + _STATES_AT_LEAST
+        return self._solver.cost_of_compiling(self._problem) + searching
 
     def replay(self, problem: Problem, find: Finder) -> Work[Replayed | None]:
         """`find` looks in a search of the problem for what the path was found for.
@@ -93,7 +97,7 @@ class Lead:
         solver, path, likely = self._solver, self._path, self._switches.likely
         if path.is_accelerated:
             return None
-        unscripted = self._switched_off()
+        unscripted = self._unscripted
         wide = {each for place in unscripted for each in self._edges[place].selects}
         problem = solver.switched(problem, few=[s for s in likely if self._rung.few or s in wide])
         if path.compiled.problem.network is problem.network:
@@ -112,7 +116,9 @@ class Lead:
             compiled.tables.script = _script(outline, events, times, margin, path.loop_start)
             wake_sleepers(path.compiled, compiled)
             search = solver.search(compiled, _GUIDED)
-            while not search.finished and search.stats.visited < _DETOURS + self.expected_effort:
+            while (
+                not search.finished and search.stats.visited < _DETOURS + 2 * self.expected_effort
+            ):
                 yield
                 try:
                     solver.advance(search)
@@ -126,20 +132,34 @@ class Lead:
     def _kind(self, flag: Variable) -> Reduction:
         return self._switches.coarsening[flag]
 
-    def _switched_off(self) -> set[Place]:
-        """Loosening takes away only moves that a run can do without."""
+    @cached_property
+    def _unscripted(self) -> set[Place]:
+        """What was switched off, and the devices that it gives orders to. Loosening takes away
+        only moves that a run can do without."""
         on = [flag for flag in self._rung.flags if self._kind(flag) is not Reduction.LOOSENING]
         edges = self._edges.items() if on else ()
-        return {place for place, edge in edges if not is_live(edge, self._switches, on)}
+        off = {place: edge for place, edge in edges if not is_live(edge, self._switches, on)}
+        orders = {edge.sync.channel for edge in off.values() if edge.sync and edge.sync.sends}
+        obeying = {
+            name
+            for (name, _), edge in edges
+            if edge.sync and not edge.sync.sends and edge.sync.channel in orders
+        }
+        return {place for place, _ in edges if place in off or place[0] in obeying}
 
     def _events(self) -> Array:
         """The steps that a script can name."""
         events = np.flatnonzero(self._outline.steps["signature"])
         if not self._rung.flags and not self._rung.sleeps:
             return events
+
+        def is_scripted(edge: Edge) -> bool:
+            original = self._original(edge)
+            exists = original is not None and is_live(original, self._switches, ())
+            return exists and self._places[edge] not in self._unscripted
+
         leads = (self._outline.edges(step, step + 1)[0][1] for step in events.tolist())
-        exists = [bool(e and is_live(e, self._switches, ())) for e in map(self._original, leads)]
-        return np.compress(exists, events)
+        return np.compress(list(map(is_scripted, leads)), events)
 
 
 def replay_fault(solver: Solver, problem: Problem, rung: Rung, fault: RunTimeFault) -> Work[None]:
