@@ -4,7 +4,9 @@ A *rung* has all the runs of the problem and maybe more. So finding nothing in o
 what is found counts only once it has been replayed. A *hunt* may lack runs, and proves nothing.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import count
 
 from checker.analysis.switching import Place
 from checker.engine.problem import Problem
@@ -16,7 +18,7 @@ from checker.reduce.allowed import allowed
 from checker.reduce.passes import would_switch_off
 
 _PATIENCES = (0, 32, 1024)
-_SHORT_CYCLES = 50_000  # states
+_SHORT_CYCLES, _DIVE = 50_000, 500  # states
 Flags = tuple[Variable, ...]
 
 
@@ -39,6 +41,7 @@ class Rung:
     covers: bool = False
     probe: int = 0
     order: str | None = None
+    seed: int = 0
 
     @property
     def is_coarse(self) -> bool:
@@ -90,7 +93,7 @@ class Ladder:
         merged = Rung(self._patience, self._merges, flags=unknown, sleeps=self._sleeps)
         sliced = replace(merged, flags=unknown + self._sliced)
         counts = range(len(self._loose), -1, -1)
-        steps = [replace(merged, flags=sliced.flags + self._loose[:count]) for count in counts]
+        steps = [replace(merged, flags=sliced.flags + self._loose[:some]) for some in counts]
         steps[0] = replace(steps[0], accelerates=self._accelerates)
         steps += [replace(sliced, merges=False), merged]
         return list(dict.fromkeys(steps + self.unmerged() * (not unknown)))
@@ -116,9 +119,11 @@ class Ladder:
             return []
         return [Rung(self._patience, flags=self._sliced, few=self._few, without=unused)]
 
-    def hunts(self) -> list[Rung]:
+    def hunts(self) -> list[Iterable[Rung]]:
+        """Random dives, each a little deeper than the last, and a broad search of likely inputs."""
         if not self._folds or not self.probes():
             return []
-        at_random = Rung(self._patience, flags=self._sliced, few=self._few, order="random")
+        dive = Rung(self._patience, few=self._few, order="random")
+        dives = (replace(dive, probe=_DIVE * seed, seed=seed) for seed in count(1))
         broad = Rung(self._patience, self._merges, flags=self._sliced + self._loose, few=True)
-        return [at_random, *[broad] * self._few]
+        return [dives, *[[broad]] * self._few]

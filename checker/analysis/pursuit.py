@@ -7,7 +7,7 @@ guessed. Hunts join in if all that takes long.
 
 import math
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -61,6 +61,7 @@ class Pursuit:
         self._race = solver.race()
         self._open = list(problem.goals)
         self._bounds: dict[Goal, Outcome] = {}
+        self._has_climbed = False
         self._tried: set[Rung] = set()
         self._polish_until = math.inf
         self._obstacle = NO_REPLAY
@@ -91,9 +92,16 @@ class Pursuit:
             yield from self._search(rung)
             yield
         if any(map(self._needs_witness, self._open)):
-            for rung in self._ladder.hunts():
-                self._race.enter(self._search(rung), -_HUNT_LAG, _HUNT)
+            for rungs in self._ladder.hunts():
+                self._race.enter(self._hunt(rungs), -_HUNT_LAG, _HUNT)
         yield from self._climb(self._ladder.unknown)
+
+    def _hunt(self, rungs: Iterable[Rung]) -> Work[None]:
+        """It ends with the last climb, since one that never finds anything would never end."""
+        for rung in rungs:
+            if self._has_climbed:
+                return
+            yield from self._search(rung)
 
     def _climb(self, unknown: Flags) -> Work[None]:
         refined = not unknown
@@ -115,6 +123,7 @@ class Pursuit:
                 break
         if not refined:
             yield from self._climb(())
+        self._has_climbed |= not unknown
 
     def _search(self, rung: Rung) -> Work[Collection[Variable]]:
         """Returns the flags that the paths found rest on."""

@@ -28,8 +28,8 @@ class Race:
 
     def enter(self, work: Work[Any], lead: int = 0, handicap: int = 1) -> None:
         """With a `lead` it spends that much before the others go on, and if negative they do.
-        After that, its effort counts `handicap` times."""
-        self._handicaps[work] = self._now, handicap
+        After that and its first step, its effort counts `handicap` times."""
+        self._handicaps[work] = self._now - min(lead, 0), handicap
         self._spent[work] = self._now - lead
 
     def leave(self, work: Work[Any]) -> None:
@@ -49,7 +49,7 @@ class Race:
             try:
                 next(work)
                 since, handicap = self._handicaps[work]
-                cost = max(self._effort() - before, 1) * (handicap if self._now >= since else 1)
+                cost = max(self._effort() - before, 1) * (handicap if self._now > since else 1)
                 self._spent[work] = self._now + cost
             except StopIteration as end:
                 self.leave(work)

@@ -65,6 +65,7 @@ class Solver:
             shortest,
             confined,
             covers_in_region=rung.covers,
+            seed=rung.seed,
             merges=rung.merges,
             accelerates=rung.accelerates,
         )
