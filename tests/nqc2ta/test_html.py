@@ -120,6 +120,25 @@ def test_a_model_is_drawn(nqc2ta):
     assert lanes == {"Lamp": ["dark", "lit", "dark", "lit"], "flashes": ["0", "1", "2"]}
 
 
+def test_a_finding_has_its_lines_and_its_trace(nqc2ta):
+    shutil.copy(Path(__file__).parents[2] / "samples" / "race_faulty.nqc", ".")
+    text = page(nqc2ta, "race_faulty.nqc", 1)
+    excerpts = re.findall(r'<pre class="excerpt">.*?</span>\s*(.*?;)', text)
+    assert excerpts == ["taken = 1;", "until (taken == 0);"]
+    assert "flag-lock" in text
+    assert 'class="player"' in text
+
+
+def test_a_constraint_is_given_with_an_example(nqc2ta):
+    pytest.importorskip("z3")
+    Path("slow.xta").write_text(
+        "const int T = 4;\n" + FILES["lamp.xta"].replace("x >= 4", "x >= T")
+    )
+    text = page(nqc2ta, "slow.xta --param T --query 'A[] flashes == 0'", 1)
+    assert "satisfied only for some values" in text
+    assert re.search(r"For example, with <code>T = [0-5]</code>", text)
+
+
 def test_a_sweep_is_a_map(nqc2ta, one_process):
     text = page(nqc2ta, f"{LATE} --find NAP=10..20:10", 0)
     assert re.findall(r'title="(NAP = \d+: [\w ]+)', text) == [

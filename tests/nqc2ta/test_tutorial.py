@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(?P<kind>\w+)(?: title="(?P<file>.+?)")?\n(?P<text>.*?)^```', re.M | re.S)
 
 
@@ -31,14 +30,10 @@ def test_output_fits_only_what_is_shown():
     assert not any(fits(shown, "a\nb\nc\n") for shown in ("a\nb", "b...", "...b", "...c...b..."))
 
 
-@pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if "```console" in page.read_text(encoding="utf-8")],
-    ids=lambda page: page.name,
-)
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/worlds.md"])
 def test_the_commands_give_what_the_page_shows(nqc2ta, one_process, page):
     shutil.copytree(ROOT / "samples", "samples")
-    for block in BLOCK.finditer(page.read_text(encoding="utf-8")):
+    for block in BLOCK.finditer((ROOT / page).read_text(encoding="utf-8")):
         if block["file"]:
             Path(block["file"]).write_text(block["text"], encoding="utf-8")
         sessions = (
