@@ -1,12 +1,13 @@
 """Models in UPPAAL's language with much in them that their query does not need."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Case(NamedTuple):
     name: str
     text: str
     query: str
+    order: Literal["bfs"] | None = None
 
 
 def train_gate(trains: int) -> Case:
@@ -99,6 +100,10 @@ def fddi(stations: int) -> Case:
     return Case(f"FDDI, {stations} stations", text + "system Start, Station, Observer;", _IN_TIME)
 
 
+def breadth_first(case: Case) -> Case:
+    return case._replace(name=f"{case.name}, breadth first", order="bfs")
+
+
 def pipeline(stages: int) -> Case:
     """Each stage has a latch, and a worker that serves it. The observer picks any one signal of
     the source, and times it to the end."""
@@ -108,8 +113,8 @@ def pipeline(stages: int) -> Case:
     broadcast chan signal[N + 1];
     urgent broadcast chan take[stage];
 
-    process Source() {{ clock x; state on {{ x <= 12 }}; init on;
-        trans on -> on {{ guard x >= 10; sync signal[0]!; assign x = 0; }};
+    process Source() {{ clock x; state on {{ x <= 14 }}; init on;
+        trans on -> on {{ guard x >= 12; sync signal[0]!; assign x = 0; }};
     }}
 
     bool free[stage] = {{{", ".join(["true"] * stages)}}};

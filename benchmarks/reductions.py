@@ -8,7 +8,7 @@ import click
 
 import checker
 from benchmarks.measure import print_header, print_row
-from benchmarks.observed_models import Case, fddi, pipeline, train_gate
+from benchmarks.observed_models import Case, breadth_first, fddi, pipeline, train_gate
 from checker import formats
 from checker.model.network import Network
 from checker.model.queries import Query
@@ -16,7 +16,15 @@ from checker.model.reductions import Reduction
 from checker.options import Options
 from checker.source import Source
 
-CASES = (train_gate(4), train_gate(6), fddi(10), fddi(20), pipeline(6), pipeline(7))
+CASES = (
+    train_gate(4),
+    train_gate(6),
+    fddi(10),
+    breadth_first(fddi(10)),
+    breadth_first(fddi(16)),
+    pipeline(6),
+    pipeline(7),
+)
 
 
 @click.command()
@@ -25,11 +33,11 @@ CASES = (train_gate(4), train_gate(6), fddi(10), fddi(20), pipeline(6), pipeline
 def main(names: tuple[str, ...], patience: float) -> None:
     """Only the models whose names contain one of NAMES, if any are given."""
     options = Options(timeout=patience, workers=1)
-    list(_rows(train_gate(2), replace(options, timeout=None)))  # loads the kernels
+    list(_rows(pipeline(1), replace(options, timeout=None)))  # loads the kernels
     print_header("Model", "Reductions", "Stored states", "Search (s)", "Whole check (s)")
     for case in CASES:
         if not names or any(name in case.name for name in names):
-            for row in _rows(case, options):
+            for row in _rows(case, replace(options, order=case.order)):
                 print_row(case.name, *row)
 
 

@@ -122,8 +122,6 @@ class Network:
     of ending the search with an error, as in UPPAAL.
     `ticks_per_unit`: clock bounds are in ticks; users read and write units, such as milliseconds.
     `pace`: a clock that only paces the steps of a controller, whose idle cycles may be folded.
-    `loosening`: a flag that nothing assigns. Set, it gives a coarser network with fewer states, all
-    the runs of this one and more.
     `switches`: flags that give coarser or narrower networks to search first.
     `must_diverge`: only runs in which time passes without bound count.
     `over_approximate`: the network has more runs than what it stands for, so no witness counts.
@@ -143,7 +141,6 @@ class Network:
     range_errors_disable: bool = False
     ticks_per_unit: int = 1
     pace: Clock | None = None
-    loosening: Variable | None = None
     switches: Switches = field(default_factory=Switches)
     must_diverge: bool = False
     over_approximate: bool = False

@@ -272,9 +272,10 @@ def _is_single(cell: Cell) -> bool:
 
 
 def _is_simple(index: Expr) -> bool:
-    if isinstance(index, Ref):
-        return not index.variable.shape and index.variable.storage is not Storage.REFERENCE
-    return isinstance(index, Const)
+    """Whether it has the same value until a variable that it names is assigned."""
+    found = effects_of(index)
+    aliased = (isinstance(v, Variable) and v.storage is Storage.REFERENCE for v in found.reads)
+    return not (found.writes or found.calls or any(aliased))
 
 
 def _loop(store: Store, turn: Callable[[Store], Store | None]) -> Store:

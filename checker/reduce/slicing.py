@@ -27,7 +27,7 @@ from checker.reduce.effects import (
     effects_of,
     references,
 )
-from checker.reduce.values import analyse_values, flags
+from checker.reduce.values import analyse_values
 from checker.source import Span
 
 _ROOT = "the slice"  # no process has a space in its name
@@ -54,7 +54,7 @@ def slice_network(network: Network, observed: Collection[Node]) -> tuple[Network
     if not cut:
         return network, []
     left = [tested, *(edge_effects(cut.get(edge, edge)) for edge in edges)]
-    used = set[Name](flags(network)).union(*(each.mentions for each in left))
+    used = set[Name](network.switches.flags).union(*(each.mentions for each in left))
     called = called_from(function for each in left for function in each.calls)
     functions = (cutter.functions.get(function, function) for function in network.functions)
     sliced = replace(

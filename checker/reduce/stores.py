@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from checker.model.expressions import Expr, Ref, Variable
+from checker.model.expressions import Expr, Variable
 from checker.model.ranges import Interval, Ranges, hull
+from checker.reduce.effects import effects_of
 
 Cell = tuple[Variable, tuple[Expr, ...]]
 
@@ -11,7 +12,7 @@ Cell = tuple[Variable, tuple[Expr, ...]]
 class Store:
     """A cell without indices is a scalar, or all of an array but for the cells that have them.
 
-    Indices are constants and scalars, so `count[i]` is followed until `count` or `i` changes.
+    The element `count[i - 1]` is followed until `count` or `i` changes.
     """
 
     def __init__(self, resting: Ranges, cells: dict[Cell, Interval] | None = None) -> None:
@@ -32,9 +33,10 @@ class Store:
 
     def write(self, cell: Cell, values: Interval) -> None:
         variable, indices = cell
+        indices = () if _reads(indices, variable) else indices
         if indices:
             self.cells.pop(cell, None)
-        stale = [c for c in self.cells if c[1] and (c[0] is variable or Ref(variable) in c[1])]
+        stale = [c for c in self.cells if c[1] and (c[0] is variable or _reads(c[1], variable))]
         for other in stale:
             self._blur(other[0], self.cells.pop(other))
         if variable.shape and not indices:
@@ -74,6 +76,10 @@ class Store:
 
     def _blur(self, variable: Variable, values: Interval) -> None:
         self.cells[variable, ()] = hull(self._rest(variable), values)
+
+
+def _reads(indices: tuple[Expr, ...], variable: Variable) -> bool:
+    return any(variable in effects_of(index).reads for index in indices)
 
 
 def join(first: Store | None, second: Store | None) -> Store | None:

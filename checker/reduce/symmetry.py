@@ -19,7 +19,7 @@ from checker.model.ranges import initial_range
 from checker.model.reductions import Reduction, Removal
 from checker.model.symmetry import Member, Symmetry
 from checker.model.walk import Node, edge_parts, process_parts, walk
-from checker.reduce.effects import Name, edge_effects, effects
+from checker.reduce.effects import Name, Names, edge_effects, effects
 from checker.reduce.id_types import Array, IdType, IdTypes, slot_range
 from checker.reduce.observer_slicing import is_off
 from checker.reduce.order import blocks_commute
@@ -43,9 +43,11 @@ def find_symmetries(
 ) -> tuple[Network, list[Removal]]:
     """`watched` are those of the `observed` whose truth the engine keeps in the state."""
     movers = [p for p in network.processes if not p.observer and not is_off(p)]
-    movers = [p for p in movers if not any(network.pace in edge_effects(e).writes for e in p.edges)]
-    graphs = Counter(map(_graph, movers))
-    movers = [process for process in movers if graphs[_graph(process)] > 1]
+    paced = [p for p in movers if any(network.pace in edge_effects(e).writes for e in p.edges)]
+    controlled = effects(part for process in paced for part in process_parts(process)).mentions
+    kinds = {process: _kind(process, controlled) for process in movers if process not in paced}
+    counts = Counter(kinds.values())
+    movers = [process for process, kind in kinds.items() if counts[kind] > 1]
     if not movers and not _indexes_by_choice(network):
         return network, []
     finder = _Finder(network, observed, watched)
@@ -60,10 +62,12 @@ def find_symmetries(
     return replace(network, symmetries=tuple(groups)), [_removal(network, g) for g in groups]
 
 
-def _graph(process: Process) -> Hashable:
-    """A first test of likeness, cheap enough for every network."""
+def _kind(process: Process, controlled: Names) -> Hashable:
+    """A first test of likeness, cheap enough for every network. A controller takes its steps in
+    order, so whatever it deals with stays in place."""
     arrows = Counter((edge.source, edge.target, len(edge.updates)) for edge in process.edges)
-    return len(process.locations), frozenset(arrows.items())
+    shared = controlled & effects(process_parts(process)).mentions if controlled else None
+    return len(process.locations), frozenset(arrows.items()), shared
 
 
 def _indexes_by_choice(network: Network) -> bool:

@@ -50,7 +50,8 @@ class _Analysis:
             if edge in edges or not tracked.isdisjoint(edge_effects(edge).writes)
         ]
         self._machine = Interpreter(_STEPS + _STEPS_PER_EDGE * len(self._owners))
-        variables = (v for v in network.variables if v in tracked and v not in flags(network))
+        flags = network.switches.flags
+        variables = (v for v in network.variables if v in tracked and v not in flags)
         self._resting = {variable: initial_range(variable) for variable in variables}
         self._growths: Counter[Variable] = Counter()
         self._failing: set[str] = set()
@@ -110,7 +111,3 @@ def _widened(old: Interval, new: Interval, variable: Variable, landmarks: set[in
     low = max(mark for mark in (*landmarks, variable.low) if mark <= new[0])
     high = min(mark for mark in (*landmarks, variable.high) if mark >= new[1])
     return low if new[0] < old[0] else old[0], high if new[1] > old[1] else old[1]
-
-
-def flags(network: Network) -> tuple[Variable, ...]:
-    return tuple(network.switches.flags)

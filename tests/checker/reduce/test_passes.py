@@ -20,7 +20,8 @@ def removed(text, query, reduction, suffix=".xta", **options):
 
 def looping(declarations, guard, updates):
     edge = f"s -> s {{ guard {guard}; assign {updates}; }}"
-    return f"bool seen; {declarations}\nprocess P() {{ clock x; state s; init s; trans {edge}; }} system P;"
+    process = f"process P() {{ clock x; state s; init s; trans {edge}; }}"
+    return f"bool seen; {declarations}\n{process} system P;"
 
 
 @pytest.mark.parametrize(
@@ -38,6 +39,12 @@ def looping(declarations, guard, updates):
         ("int n; void f() { seen = !seen; if (n < 9) n++; }", "f()", "n"),
         ("int n, m; void f(int &v) { v = (v + 1) % 5; }", "f(n), f(m), seen = m == 4", "n"),
         ("int h[3]; void f() { int i; for (i = 0; i < 3; i++) h[i] = i; }", "f()", "h"),
+        ("int h[int[1,3]]; void f(int[1,3] k) { if (h[k] < 99) h[k]++; }", "f(2)", "h"),
+        (
+            "int[0,3] h[2]; int[0,1] i; void f() { if (h[i] < 3) { i = 0; h[i]++; } }",
+            "i = 1, f()",
+            "",
+        ),
         ("int n;", "n++", ""),
         ("int n, m;", "m = (m + 1) % 3, n = 6 / m", ""),
         ("int h[3], i;", "i = (i + 1) % 4, h[i] = 1", ""),
@@ -70,8 +77,10 @@ def test_a_partner_may_change_what_a_receiver_has_tested():
 
 
 HANDOVER = """int[0,9] value; {kind} c;
-process S() {{ state s; init s; trans s -> s {{ select v : int[0,9]; sync c!; assign value = v; }}; }}
-process R() {{ int[0,1] odd; state s; init s; trans s -> s {{ sync c?; assign odd = value % 2; }}; }}
+process S() {{ state s; init s;
+  trans s -> s {{ select v : int[0,9]; sync c!; assign value = v; }}; }}
+process R() {{ int[0,1] odd; state s; init s;
+  trans s -> s {{ sync c?; assign odd = value % 2; }}; }}
 system S, R;"""
 
 
@@ -145,11 +154,13 @@ def test_symmetry_is_found_in_tchecker_models():
 
 
 CHAIN = """{kind} first, second;
-process A() {{ clock x; state s {{ x <= 3 }}; init s; trans s -> s {{ guard x >= 2; sync first!; assign x = 0; }}; }}
+process A() {{ clock x; state s {{ x <= 3 }}; init s;
+  trans s -> s {{ guard x >= 2; sync first!; assign x = 0; }}; }}
 process B() {{ clock x; state idle, busy {{ x <= 1 }}; init idle;
   trans idle -> busy {{ sync first?; assign x = 0; }}, busy -> idle {{ sync second!; }}; }}
 process C() {{ clock x; int[0,3] n; state idle, busy {{ x <= 9 }}; init idle;
-  trans idle -> busy {{ sync second?; assign x = 0; }}, busy -> idle {{ assign {update}; }} {more}; }}
+  trans idle -> busy {{ sync second?; assign x = 0; }},
+  busy -> idle {{ assign {update}; }} {more}; }}
 system A, B, C;"""
 ALWAYS_READY = ", busy -> busy { sync second?; }"
 
