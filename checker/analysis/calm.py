@@ -2,10 +2,9 @@
 
 Such a run may be very long: every counter must wrap, and every task's period must come round. But
 suppose that the inputs come to rest during a wait. If some run then waits past a limit, and no run
-that does so ever gets its reply, that run waits for ever, since time cannot stop.
+that does so at the same place ever gets its reply, that run waits for ever, since time cannot stop.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from checker.analysis.observers import WAITING, Waits, extended
@@ -16,6 +15,7 @@ from checker.analysis.states import HIGHEST_CEILING
 from checker.analysis.switching import narrowed
 from checker.analysis.traces import Witness
 from checker.engine.problem import Goal
+from checker.engine.runs import Run
 from checker.model.build import clock_comparison, conjunction, negation
 from checker.model.expressions import (
     TRUE,
@@ -23,6 +23,7 @@ from checker.model.expressions import (
     At,
     ClockRef,
     Const,
+    Expr,
     Ref,
     Reset,
     Storage,
@@ -51,31 +52,43 @@ def wait_in_calm(
     ):
         return None
     network = narrowed(network, network.switches.likely)
-    overdue = Goal(conjunction((At(_NAME, _OVERDUE), WAITING)), span)
-    answered = Goal(conjunction((At(_NAME, _OVERDUE), negation(WAITING))), span)
+    overdue = At(_NAME, _OVERDUE)
 
-    def is_settled(decided: Mapping[Goal, Outcome]) -> bool:
-        return answered in decided and decided[answered].found
+    def pursue(condition: Expr, where: Expr) -> Work[Outcome]:
+        goal = Goal(conjunction((overdue, condition)), span)
+        becalmed = _becalmed(network, waits.clock, limit, where, span, from_the_start)
+        pursuit = Pursuit(solver, replace(waits.problem, network=becalmed, goals=(goal,)))
+        yield from pursuit.work()
+        return pursuit.decided[goal]
 
-    while limit < HIGHEST_CEILING:
-        becalmed = _becalmed(network, waits.clock, limit, span, from_the_start)
-        pursuit = Pursuit(
-            solver, replace(waits.problem, network=becalmed, goals=(overdue, answered))
-        )
-        yield from pursuit.work(until=is_settled)
-        if not pursuit.decided[answered].found:
-            witness = pursuit.decided[overdue].witness
-            return witness and replace(witness, ending=Ending.UNANSWERED)
-        limit *= 8
+    while limit < HIGHEST_CEILING and (witness := (yield from pursue(WAITING, TRUE)).witness):
+        where = _whereabouts(witness.run, network)
+        if not (yield from pursue(negation(WAITING), where)).found:
+            return replace(witness, ending=Ending.UNANSWERED)
+        limit *= 4
     return None
 
 
-def _becalmed(network: Network, wait: ClockRef, limit: int, span: Span, at_once: bool) -> Network:
+def _whereabouts(run: Run, network: Network) -> Expr:
+    """Where the run has left the processes that every coarser network keeps, by the time that it
+    is overdue."""
+    places = {each.name: each.initial for each in network.processes}
+    for step in range(1, len(run.steps)):
+        moved = run.edges(step, step + 1)
+        if any(process.name == _NAME and edge.target == _OVERDUE for process, edge in moved):
+            break
+        places |= {process.name: edge.target for process, edge in moved}
+    return conjunction(At(name, places[name]) for name in network.switches.faithful)
+
+
+def _becalmed(
+    network: Network, wait: ClockRef, limit: int, where: Expr, span: Span, at_once: bool
+) -> Network:
     calm = network.switches.calm
     assert calm
     manner = Variable("manner", 1, calm.high, storage=Storage.LOCAL)
     begin = (Assign(Ref(calm), Ref(manner)), Reset(wait))
-    too_long = conjunction((WAITING, clock_comparison(wait, None, ">=", Const(limit))))
+    too_long = conjunction((WAITING, where, clock_comparison(wait, None, ">=", Const(limit))))
     edges = (
         Edge(_RESTLESS, _CALM, span, TRUE if at_once else WAITING, begin, selects=(manner,)),
         Edge(_CALM, _OVERDUE, span, too_long),

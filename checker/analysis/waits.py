@@ -22,6 +22,7 @@ from checker.model.results import Result
 from checker.source import Span, error
 
 _POLISH_DEADLINE, _POLISH_RESPONSE = 80_000, 200_000  # for `response:` the figures are the answer
+_FIRST_CALM = 500  # units of time
 _HEAD_START = 150_000  # in effort, for timing the waits until one proves long
 _CYCLE_LEAD = 30_000  # a run that repeats itself makes the clearest trace
 
@@ -132,7 +133,15 @@ def _end_or_no_end(
 
     race, usual = solver.race(), first_ceiling(solver.network)
     calms = [
-        unless_stuck(wait_in_calm(solver, waits, usual, span, from_the_start))
+        unless_stuck(
+            wait_in_calm(
+                solver,
+                waits,
+                min(usual, _FIRST_CALM * solver.network.ticks_per_unit),
+                span,
+                from_the_start,
+            )
+        )
         for from_the_start in (True, False)
     ]
     race.enter(unless_stuck(by_timing()), _HEAD_START + 4 * solver.cost_of_compiling(waits.problem))

@@ -89,7 +89,7 @@ class Automaton:
         self.name = name
         self.initial = 0
         self.precondition: Expr = TRUE
-        self._actor, self._who, self._span = actor, who, span
+        self.actor, self._who, self._span = actor, who, span
         self._locations: list[Location] = []
         self._edges: list[Edge] = []
 
@@ -115,7 +115,7 @@ class Automaton:
             effect = Effect(self.precondition) + effect
         if effect.guard == FALSE:
             return
-        role = Role(self._actor, self._who, notable, action)
+        role = Role(self.actor, self._who, notable, action)
         parts = (effect.guard, effect.updates, effect.sync, effect.selects)
         self._edges.append(Edge(source, target, span or self._span, *parts, None, action, role))
 
@@ -149,7 +149,8 @@ class Blueprint:
 
     @property
     def switches(self) -> Switches:
-        return Switches(self._coarsening, self._calm, self._likely)
+        tasks = (a for a in self.automata if a.actor is Actor.TASK and a.precondition == TRUE)
+        return Switches(self._coarsening, self._calm, self._likely, tuple(a.name for a in tasks))
 
     def switch(self, name: str, reduction: Reduction) -> Expr:
         """A flag for a coarser network. Exports and --no-reduce never see one."""

@@ -55,6 +55,8 @@ class Extraction:
             return edge.tag
         locations = process.locations
         move = f"{locations[edge.source].name} -> {locations[edge.target].name}"
+        if isinstance(edge.tag, str):
+            move += f" ({edge.tag})"
         return Role(Actor.WORLD, process.name, notable=True, action=move)
 
     def tell(self, change: Change) -> str | None:
