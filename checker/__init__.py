@@ -41,7 +41,7 @@ def simulate(
 
 def reduced(network: Network, queries: Sequence[Query]) -> tuple[Network, Sequence[Query]]:
     """What is searched for these queries, marked as an over-approximation."""
-    from checker.reduce import export
+    from checker.analysis import export
 
     return export.reduced(network, queries)
 

@@ -25,6 +25,9 @@ from checker.reduce.slicing import slice_network
 from checker.reduce.symmetry import find_symmetries
 from checker.source import error, suggest
 
+Reduced = tuple[Network, list[Removal]]
+_CUTTING = frozenset((Reduction.SLICING, Reduction.OBSERVER_SLICING))
+
 
 def reduce_problem(
     problem: Problem, options: Options | None = None, approximate: bool = False
@@ -38,35 +41,43 @@ def reduce_problem(
 
 def would_switch_off(problem: Problem, options: Options) -> bool:
     """Whether `approximate` makes any difference."""
-    passes = allowed(problem, options) & {Reduction.SLICING, Reduction.OBSERVER_SLICING}
+    passes = allowed(problem, options) & _CUTTING
     return Reduction.OBSERVER_SLICING in passes and has_sleepers(
-        reduce_network(problem.network, Criterion.of(problem), passes, options.observer)[0]
+        _cut(problem.network, Criterion.of(problem), passes, options.observer)[0]
     )
 
 
 @lru_cache(maxsize=16)
 def reduce_network(
     network: Network, criterion: Criterion, passes: frozenset[Reduction], observer: str | None
-) -> tuple[Network, tuple[Removal, ...]]:
-    parts, removals = criterion.parts, list[Removal]()
-
-    def keep(result: tuple[Network, list[Removal]]) -> Network:
-        removals.extend(result[1])
-        return result[0]
-
-    if Reduction.SLICING in passes:
-        network = keep(slice_network(network, parts))
-    if Reduction.OBSERVER_SLICING in passes:
-        network = keep(slice_by_observer(network, criterion, _observer(network, parts, observer)))
-        if has_sleepers(network) and Reduction.SLICING in passes:
-            network = keep(slice_network(network, parts))
+) -> Reduced:
+    network, cut = _cut(network, criterion, passes & _CUTTING, observer)
+    removals, parts = [*cut], criterion.parts
     if Reduction.RANGES in passes:
-        network = keep(narrow_ranges(network))
+        network, narrowed = narrow_ranges(network)
+        removals += narrowed
     if Reduction.SYMMETRY in passes:
-        network = with_symmetric_ranges(keep(find_symmetries(network, parts, criterion.watched)))
+        network, mirrored = find_symmetries(network, parts, criterion.watched)
+        network = with_symmetric_ranges(network)
+        removals += mirrored
     if Reduction.DEAD_VARIABLES in passes:
-        network = keep(reset_dead_variables(network, effects(parts).all_reads | _uneven(network)))
-    return network, tuple(removals)
+        network, reset = reset_dead_variables(network, effects(parts).all_reads | _uneven(network))
+        removals += reset
+    return network, removals
+
+
+@lru_cache(maxsize=16)
+def _cut(
+    network: Network, criterion: Criterion, passes: frozenset[Reduction], observer: str | None
+) -> Reduced:
+    if Reduction.OBSERVER_SLICING not in passes:
+        return slice_network(network, criterion.parts) if passes else (network, [])
+    rest = passes - {Reduction.OBSERVER_SLICING}
+    network, first = _cut(network, criterion, rest, observer)
+    followed = _observer(network, criterion.parts, observer)
+    network, off = slice_by_observer(network, criterion, followed)
+    network, then = _cut(network, criterion, rest, observer) if off else (network, [])
+    return network, [*first, *off, *then]
 
 
 def _observer(network: Network, parts: Collection[Node], name: str | None) -> Process | None:

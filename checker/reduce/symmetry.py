@@ -10,7 +10,7 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from checker.model.expressions import Block, Clock, ClockBound, ClockRef, Ref, Variable
@@ -93,7 +93,7 @@ class _Finder:
         self._pinned = _pinned_clocks(network, observed, watched)
         self._ordered = _hearing_in_order(network)
         self._plain = Shaper(self._catalogue, Swap().symbol, Swap().id_value)
-        self._shapes: dict[Part, int] = {}
+        self._plain_shape = cache(partial(_shape, self._plain))
         self._outline = cache(self._outlined)
         self._users = cache(self._users_of)
         self._symbols: dict[Part, set[Token]] = {p: _symbols(p) for p in network.processes}
@@ -178,11 +178,13 @@ class _Finder:
     def _verified(self, first: Token, second: Token) -> Pair | None:
         swap = self._guess(first, second)
         shaper = Shaper(self._catalogue, swap.symbol, swap.id_value)
-        parts = {part for token in swap.image for part in self._users(token)}
-        for part in parts - self._shapes.keys():
-            self._shapes[part] = _shape(self._plain, part)
-        if Counter(_shape(shaper, p) for p in parts) != Counter(map(self._shapes.get, parts)):
-            return None
+        parts = dict.fromkeys(part for token in swap.image for part in self._users(token))
+        unmatched = Counter(map(self._plain_shape, parts))
+        for part in parts:
+            shape = _shape(shaper, part)
+            unmatched[shape] -= 1
+            if unmatched[shape] < 0:
+                return None
         if any(shaper.node(node) != self._plain.node(node) for node in self._observed):
             return None
         pair = StateSwap(swap, self._slots).pair(self._network)
