@@ -12,6 +12,7 @@ from checker.engine.kernels.explore import explore
 from checker.engine.kernels.layout import NONE, Work
 from checker.engine.kernels.letters import Box, Mail, clear
 from checker.engine.kernels.store import Store, find_owners, rehash
+from checker.engine.kernels.struct import zeros
 from checker.engine.storage import Storage
 from checker.engine.tables import Compiled
 
@@ -40,7 +41,7 @@ class Worker:
 class Crew:
     def __init__(self, compiled: Compiled, storage: Storage, threads: int) -> None:
         self._compiled, self._storage, self._threads = compiled, storage, threads
-        self._bell = np.zeros(128, bool)  # and the rest of its cache line
+        self._bell = zeros((1,), bool)
         self.workers = [self._new_worker(storage.stores[0])]
         self._active = self.workers[:1]
         self._pool = ThreadPoolExecutor(max(threads - 1, 1))

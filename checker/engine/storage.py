@@ -33,7 +33,9 @@ class Storage:
         first.pool.blocks = np.zeros((0, LANES))
 
     def add_store(self) -> Store:
-        pool = Pool(spare=np.full(most_blocks(self._tables.clock_count), NONE))
+        pool = Pool()
+        pool.enlarge("spare", most_blocks(self._tables.clock_count))
+        pool.spare[:] = NONE
         store = Store(pool=pool, current=NONE, retiring=NONE, spare_node=NONE, **self._settings)
         store.thread, store.threads, store.started = len(self.stores), 1, bool(self.stores)
         self.stores.append(store)

@@ -20,16 +20,21 @@ def new_work(compiled: Compiled) -> Work:
     clocks, goals = tables.clock_count, len(tables.goals)
     paced = tables.pace != NONE
     work = Work(
-        memory=np.array(memory.values),
-        reset_to=np.full(padded(clocks), NONE),
-        first_offer=np.full(len(tables.ports), NONE),
         stack=np.zeros((0, dbm.room(clocks))),
-        findings=np.array([(NO_SCORE, NONE, 0, 0)] * goals, FINDING),
         finding_bounds=np.zeros((goals, clocks**2), BOUND),
         idle_memo=np.zeros((folding.MEMO_ROWS * paced, 2), np.int64),
-        alias=np.arange(clocks),
         fault_move=NONE,
     )
+    contents = {
+        "memory": np.array(memory.values),
+        "reset_to": np.full(padded(clocks), NONE),
+        "first_offer": np.full(len(tables.ports), NONE),
+        "findings": np.array([(NO_SCORE, NONE, 0, 0)] * goals, FINDING),
+        "alias": np.arange(clocks),
+    }
+    for name, values in contents.items():
+        work.enlarge(name, len(values))
+        getattr(work, name)[:] = values
     rows = {
         **dict.fromkeys(("source_key", "key", "other_key"), len(tables.initial_key)),
         **dict.fromkeys(("written", "writes"), memory.meta_end),

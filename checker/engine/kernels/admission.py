@@ -39,9 +39,7 @@ def admit_all(net: Tables, work: Work, store: Store, mail: Mail, box: Box) -> No
     waiting = store.ahead.count
     while mail.read < box.count:
         if mail.read + _LOOK_AHEAD < box.count:
-            later = box.letters[mail.read + _LOOK_AHEAD]
-            prefetch(store.table, later.digest & (len(store.table) - 1))
-            prefetch(box.blocks, later.outline)
+            _fetch_ahead(store, box, mail.read + _LOOK_AHEAD)
         if owner(store, box.letters[mail.read].digest) == store.thread:
             _check_room(store, box, mail.read)
             if len(store.seen):
@@ -55,9 +53,20 @@ def admit_all(net: Tables, work: Work, store: Store, mail: Mail, box: Box) -> No
 
 
 @kernel
-def _check_room(store: Store, box: Box, k: int) -> None:
+def _fetch_ahead(store: Store, box: Box, k: int) -> None:
+    """A letter from another thread lies in the cache of another core."""
     letter = box.letters[k]
-    blocks = letter.zone - letter.outline + box.blocks[letter.zone, 0]
+    prefetch(box.letters, min(k + _LOOK_AHEAD, box.count - 1))
+    if owner(store, letter.digest) == store.thread:
+        prefetch(store.table, letter.digest & (len(store.table) - 1))
+        prefetch(box.keys, k)
+        for block in range(letter.outline, letter.end, 2):
+            prefetch(box.blocks, block)
+
+
+@kernel
+def _check_room(store: Store, box: Box, k: int) -> None:
+    blocks = box.letters[k].end - box.letters[k].outline
     if (
         (store.state_count >= store.state_end)
         | (store.node_count == store.node_end)
@@ -134,7 +143,7 @@ def _fill(store: Store, box: Box, k: int, state: int, node: int, overtakes: bool
     letter, new = box.letters[k], store.nodes[node]
     new.state, new.parent, new.move = state, letter.parent, letter.move
     new.quiet, new.flags = letter.quiet, letter.flags
-    new.zone = keep(store.pool, box.blocks, letter.zone, box.blocks[letter.zone, 0])
+    new.zone = keep(store.pool, box.blocks, letter.zone, letter.end - letter.zone)
     store.stored += 1
     store.overtaken += overtakes
     if store.confined and not new.flags & IN_REGION:

@@ -16,9 +16,10 @@ from checker.engine.kernels.store import Store, owner
 from checker.engine.kernels.struct import Array, Struct, array, integer, part, record
 from checker.engine.kernels.views import prefetch
 
-# A letter's outline takes the blocks from `outline` up to `zone`. The rest is as in NODE and ARC.
+# A letter's outline takes the blocks from `outline` up to `zone`, and its zone those up to `end`.
+# The rest is as in NODE and ARC.
 LETTER = record(
-    "parent move quiet flags has_arc outline zone",
+    "parent move quiet flags has_arc outline zone end",
     digest=np.int64,
     resets=np.int64,
     bounded=np.int64,
@@ -66,7 +67,7 @@ def post(net: Tables, store: Store, mail: Mail, key: Array, frame: Frame, zone: 
     after = box.block_count
     after += write_outline(frame, zone, box.blocks, after, net.outline_bytes)
     letter["outline"], letter["zone"] = box.block_count, after
-    box.block_count = after + write_zone(zone, box.blocks, after, store.minimal)
+    box.block_count = letter["end"] = after + write_zone(zone, box.blocks, after, store.minimal)
     box.count += 1
     letter["digest"], letter["has_arc"] = digest, False
     return letter

@@ -19,7 +19,14 @@ from numpy.typing import DTypeLike, NDArray
 from checker.engine.kernels.views import WORD, ViewType, make_view
 
 Array = NDArray[Any]
-_CACHE_LINE = 64  # bytes. Lanes should not straddle two, nor two threads write to one.
+_APART = 128  # bytes
+
+
+def zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """An array with cache lines of its own, which no other thread's writes take away."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 2 * _APART, np.uint8)
+    return room[-room.ctypes.data % _APART :][:size].view(dtype).reshape(shape)
 
 
 @dataclass
@@ -84,7 +91,7 @@ class Struct:
         cls._numba_type_ = _StructType(cls.__name__, layout)
 
     def __init__(self, **values: Any) -> None:
-        self.slots = np.zeros(self._size + _CACHE_LINE // 8, np.int64)
+        self.slots = zeros((self._size,), np.int64)
         self.address = self.slots.ctypes.data
         self.held: dict[int, Any] = {}
         for name, field in self._fields.items():
@@ -99,11 +106,9 @@ class Struct:
         """Gives an array at least this many rows. The new ones take no memory until written."""
         held = getattr(self, name)
         if len(held) < rows:
-            size = rows * math.prod(held.shape[1:]) * held.itemsize
-            room = np.zeros(size + 2 * _CACHE_LINE, np.uint8)
-            larger = room[-room.ctypes.data % _CACHE_LINE :][:size]
-            larger[: held.nbytes] = held.reshape(-1).view(np.uint8)
-            setattr(self, name, larger.view(held.dtype).reshape(rows, *held.shape[1:]))
+            larger = zeros((rows, *held.shape[1:]), held.dtype)
+            larger.reshape(-1).view(np.uint8)[: held.nbytes] = held.reshape(-1).view(np.uint8)
+            setattr(self, name, larger)
 
 
 class _StructType(types.Type):  # type: ignore[misc]
