@@ -95,6 +95,7 @@ def store_settings(
         "mirrors": mirrors and len(compiled.tables.groups) > 0,
         "trail": np.zeros((0, 0)) if strategy.trail is None else strategy.trail,
         "merging": merging,
+        "batches": not tuning & {*_FORGETFUL, Tuning.BITSTATE},
         "accelerates": strategy.accelerates,
         "keeps_zones": merging > store.UNIONS,
         "keeps_parents": strategy.accelerates

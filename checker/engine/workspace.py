@@ -1,5 +1,7 @@
 """Allocates, and enlarges on demand, the scratch space of one thread."""
 
+import math
+
 import numpy as np
 
 from checker.engine.kernels import dbm, folding, layout
@@ -13,6 +15,7 @@ from checker.engine.kernels.struct import Array, Struct
 from checker.engine.tables import Compiled
 
 _FIRST_ROWS = 256
+_CHEAP_BYTES = 2**29
 
 
 def new_work(compiled: Compiled) -> Work:
@@ -60,8 +63,12 @@ def new_box(tables: layout.Tables) -> Box:
 
 
 def make_room(struct: Struct, name: str, needed: int) -> None:
-    if needed > len(getattr(struct, name)):
-        struct.enlarge(name, 2 * needed)
+    """Growing means copying, while rows that are never written cost only addresses. So arrays grow
+    fast, as long as that is cheap."""
+    held = getattr(struct, name)
+    if needed > len(held):
+        cheap = _CHEAP_BYTES // (held.itemsize * math.prod(held.shape[1:]))
+        struct.enlarge(name, needed + max(needed // 2, min(7 * needed, cheap)))
 
 
 def grow_work(work: Work, tables: layout.Tables) -> None:

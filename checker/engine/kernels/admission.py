@@ -5,6 +5,7 @@ from checker.engine.kernels.hashing import chance, digest_of_blocks, mix
 from checker.engine.kernels.jit import kernel
 from checker.engine.kernels.layout import NONE, OutOfRoom, Tables, Work
 from checker.engine.kernels.letters import Box, Mail
+from checker.engine.kernels.lookahead import BATCH, CACHED_NODES, fetch_for
 from checker.engine.kernels.outlines import LARGER, SAME, SMALLER, compare
 from checker.engine.kernels.pool import keep, share
 from checker.engine.kernels.store import (
@@ -28,9 +29,6 @@ from checker.engine.kernels.store import (
     set_state,
     unlist,
 )
-from checker.engine.kernels.views import prefetch
-
-_LOOK_AHEAD = 16
 
 
 @kernel
@@ -38,8 +36,8 @@ def admit_all(net: Tables, work: Work, store: Store, mail: Mail, box: Box) -> No
     """Those that this thread owns. After `OutOfRoom` it goes on where it was."""
     waiting = store.ahead.count
     while mail.read < box.count:
-        if mail.read + _LOOK_AHEAD < box.count:
-            _fetch_ahead(store, box, mail.read + _LOOK_AHEAD)
+        if mail.read % BATCH == 0 and store.batches and store.node_count > CACHED_NODES:
+            fetch_for(store, box, mail.read)
         if owner(store, box.letters[mail.read].digest) == store.thread:
             _check_room(store, box, mail.read)
             if len(store.seen):
@@ -50,18 +48,6 @@ def admit_all(net: Tables, work: Work, store: Store, mail: Mail, box: Box) -> No
     mail.read = 0
     if store.order >= DEPTH_FIRST:
         _order_front(work, store, store.ahead.count - waiting)
-
-
-@kernel
-def _fetch_ahead(store: Store, box: Box, k: int) -> None:
-    """A letter from another thread lies in the cache of another core."""
-    letter = box.letters[k]
-    prefetch(box.letters, min(k + _LOOK_AHEAD, box.count - 1))
-    if owner(store, letter.digest) == store.thread:
-        prefetch(store.table, letter.digest & (len(store.table) - 1))
-        prefetch(box.keys, k)
-        for block in range(letter.outline, letter.end, 2):
-            prefetch(box.blocks, block)
 
 
 @kernel
@@ -197,10 +183,8 @@ def _admit_unseen(store: Store, box: Box, k: int) -> None:
 
 @kernel
 def retire(store: Store, node: int, outline_blocks: int) -> None:
-    """Frees what is no longer needed of a node whose successors are in the store."""
+    """Forgets a node whose successors are in the store, if the search is to forget it."""
     done = store.nodes[node]
-    if not store.keeps_zones and not store.keeps_parents:
-        drop_zone(store, node)
     if len(store.seen):
         _prune(store, node)
     elif done.flags & (PASSING | COVERED) == PASSING:

@@ -5,9 +5,10 @@ from checker.engine.kernels.goals import count_settled, score_goals
 from checker.engine.kernels.jit import entry, kernel
 from checker.engine.kernels.layout import NONE, Tables, Work
 from checker.engine.kernels.letters import Box, Mail, clear
+from checker.engine.kernels.lookahead import BATCH, CACHED_NODES
 from checker.engine.kernels.merging import merge
 from checker.engine.kernels.outlines import outline_blocks
-from checker.engine.kernels.store import COVERED, EXPANDED, Store, dequeue
+from checker.engine.kernels.store import COVERED, EXPANDED, Store, dequeue, drop_zone
 from checker.engine.kernels.successors import expand, load_node
 
 
@@ -21,19 +22,34 @@ def explore(net: Tables, work: Work, store: Store, mail: Mail, inbox: Box, most:
         inbox = mail.near
         clear(inbox)
         if store.retiring != NONE:
-            retire(store, store.retiring, outline_blocks(work.source, net.outline_bytes))
+            if not store.batches:
+                retire(store, store.retiring, outline_blocks(work.source, net.outline_bytes))
             store.retiring = NONE
         if most <= 0 or mail.bell[0] or count_settled(net, work) > settled:
             if ends_round:
                 mail.bell[0] = True
             return
-        if store.started:
-            if store.current == NONE or store.nodes[store.current].flags & COVERED:
+        while most > 0:
+            if store.started and (
+                store.current == NONE or store.nodes[store.current].flags & COVERED
+            ):
                 store.current = dequeue(store)
-            if store.current == NONE:
-                return
-        _visit(net, work, store, mail, settled)
-        most -= 1 + work.move_count
+            if store.started and store.current == NONE:
+                break
+            _visit(net, work, store, mail, settled)
+            most -= 1 + work.move_count
+            if not _may_put_off_admission(store, mail):
+                break
+        if not inbox.count and store.retiring == NONE and store.current == NONE:
+            return
+
+
+@kernel
+def _may_put_off_admission(store: Store, mail: Mail) -> bool:
+    """While many nodes wait, that hardly changes their order."""
+    is_large = store.node_count > CACHED_NODES and store.behind.count > BATCH
+    is_pressing = store.current != NONE or mail.near.count >= BATCH - BATCH // 4
+    return bool(store.batches and is_large and not is_pressing)
 
 
 @kernel
@@ -50,5 +66,7 @@ def _visit(net: Tables, work: Work, store: Store, mail: Mail, settled: int) -> N
     expand(net, work, store, mail)
     if store.started and net.needs_deadlocks:
         score_goals(net, work, store, True)
+    if store.started and not store.keeps_zones and not store.keeps_parents:
+        drop_zone(store, store.current)
     store.visited += store.started
     store.started, store.retiring, store.current = True, store.current, NONE

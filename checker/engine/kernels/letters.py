@@ -14,7 +14,6 @@ from checker.engine.kernels.outlines import write_outline
 from checker.engine.kernels.packing import most_blocks, write_zone
 from checker.engine.kernels.store import Store, owner
 from checker.engine.kernels.struct import Array, Struct, array, integer, part, record
-from checker.engine.kernels.views import prefetch
 
 # A letter's outline takes the blocks from `outline` up to `zone`, and its zone those up to `end`.
 # The rest is as in NODE and ARC.
@@ -54,10 +53,8 @@ def post(net: Tables, store: Store, mail: Mail, key: Array, frame: Frame, zone: 
         dbm.extrapolate(zone, frame.lower, frame.upper)
         if not dbm.fits(zone):
             raise Overflow
-    digest, box = digest_of_key(key, len(key)), mail.far
-    if owner(store, digest) == store.thread:
-        prefetch(store.table, digest & (len(store.table) - 1))
-        box = mail.near
+    digest = digest_of_key(key, len(key))
+    box = mail.near if owner(store, digest) == store.thread else mail.far
     room = len(box.blocks) - box.block_count
     if box.count == len(box.letters) or room < 2 * most_blocks(len(zone)):
         raise OutOfRoom

@@ -68,6 +68,7 @@ class Store(Struct):
     expand_covered: int = setting()  # keeps breadth-first traces shortest
     confined: int = setting()  # nodes outside the region are not expanded
     covers_in_region: int = setting()  # then arcs may lead to larger zones, and prove no cycle
+    batches: int = setting()  # whether the letters of several nodes may be admitted together
     merging: int = setting()
     accelerates: int = setting()  # see `acceleration`
     keeps_zones: int = setting()  # of expanded nodes, while they are on a list
@@ -109,19 +110,42 @@ def _tag(store: Store, digest: int) -> int:
 
 
 @kernel
+def _tagged_slot(store: Store, digest: int, slot: int) -> int:
+    """The first from this one on that is vacant or has the digest's tag."""
+    while store.table[slot] != VACANT and store.table[slot] ^ _tag(store, digest) >= len(
+        store.table
+    ):
+        slot = _after(slot)
+    return slot
+
+
+@kernel
+def _after(slot: int) -> int:
+    return (slot & -PAGE) | ((slot + 1) & (PAGE - 1))
+
+
+@kernel
+def _state_in(store: Store, slot: int) -> int:
+    return int(store.table[slot] & (len(store.table) - 1)) - 1
+
+
+@kernel
+def likely_state(store: Store, digest: int) -> int:
+    return _state_in(store, _tagged_slot(store, digest, digest & (len(store.table) - 1)))
+
+
+@kernel
 def _slot_of(store: Store, key: Array, digest: int) -> int:
     """Where the key is in the table, or else the free slot where it belongs."""
     slot = digest & (len(store.table) - 1)
-    while store.table[slot] != VACANT:
-        state = (store.table[slot] ^ _tag(store, digest)) - 1
-        if state < len(store.table):
-            difference = 0
-            for word in range(key_words(store)):
-                difference |= store.keys[state, word] ^ key[word]
-            if difference == 0:
-                break
-        slot = (slot & -PAGE) | ((slot + 1) & (PAGE - 1))
-    return slot
+    while True:
+        slot = _tagged_slot(store, digest, slot)
+        state, difference = _state_in(store, slot), 0
+        for word in range(0 if state == NONE else key_words(store)):
+            difference |= store.keys[state, word] ^ key[word]
+        if difference == 0:
+            return slot
+        slot = _after(slot)
 
 
 @kernel
@@ -144,7 +168,7 @@ def intern_state(store: Store, key: Array, digest: int) -> int:
     if store.table[slot] == VACANT:
         store.table[slot] = _tag(store, digest) | (new_state(store, key) + 1)
         store.discrete += 1
-    return int(store.table[slot] & (len(store.table) - 1)) - 1
+    return _state_in(store, slot)
 
 
 @entry
@@ -204,3 +228,6 @@ def _fetch_ahead(store: Store, queue: Queue) -> None:
     soon = store.nodes[queue.ring[queues.place(queue, 1)]]
     prefetch(store.keys, soon.state)
     prefetch(store.pool.blocks, max(soon.zone, 0))
+    following = store.nodes[queue.ring[queue.start]].zone
+    for block in range(2, 0 if following == NONE else store.pool.blocks[following, 0], 2):
+        prefetch(store.pool.blocks, following + block)
