@@ -54,6 +54,9 @@ class Compiled:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         network = self._network = problem.network
+        if network.queues:
+            message = "a model with unbounded channels can only be checked symbolically"
+            raise error("", message, "use checker.parametric.synthesise")
         self.processes = sorted(network.processes, key=lambda process: process.observer)
         self.edges: list[tuple[Process, Edge]] = []
         self._ranges = dict(value_ranges(network))

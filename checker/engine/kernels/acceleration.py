@@ -28,7 +28,7 @@ def accelerate(net: Tables, work: Work, store: Store, zone: Array) -> bool:
     if lap_before == NONE or store.nodes[lap_before].zone == NONE:
         return False
     before = square(work.piece, len(zone))
-    read_zone(store.pool.blocks, store.nodes[lap_before].zone, before, store.minimal)
+    read_zone(store.pool.blocks, store.nodes[lap_before].zone, before)
     grew = False
     for i in range(1, len(zone)):
         for j in range(len(zone)):

@@ -230,6 +230,18 @@ def fits(zone: Array) -> bool:
 
 
 @kernel
+def magnitude(zone: Array) -> int:
+    """The largest absolute value of a finite entry."""
+    lowest = spread(0)
+    for j in range(0, len(zone), LANES):
+        ends = where(len(zone) - j > load(_LANE, 0), INFINITY, LOWEST)
+        for i in range(len(zone)):
+            bounds = load(zone, (i, j))
+            lowest = where(ends > max(bounds, 0), min(lowest, min(bounds, 0 - bounds)), lowest)
+    return int(-least(lowest))
+
+
+@kernel
 def extrapolate(zone: Array, lower: Array, upper: Array) -> None:
     """Widens the zone by points that its own simulate, so that no entry outgrows its type."""
     for i in range(len(zone)):

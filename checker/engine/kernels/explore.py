@@ -29,19 +29,20 @@ def explore(net: Tables, work: Work, store: Store, mail: Mail, inbox: Box, most:
             if ends_round:
                 mail.bell[0] = True
             return
-        while most > 0:
-            if store.started and (
-                store.current == NONE or store.nodes[store.current].flags & COVERED
-            ):
-                store.current = dequeue(store)
-            if store.started and store.current == NONE:
-                break
+        while most > 0 and (not store.started or _choose_current(store)):
             _visit(net, work, store, mail, settled)
             most -= 1 + work.move_count
             if not _may_put_off_admission(store, mail):
                 break
         if not inbox.count and store.retiring == NONE and store.current == NONE:
             return
+
+
+@kernel
+def _choose_current(store: Store) -> bool:
+    if store.current == NONE or store.nodes[store.current].flags & COVERED:
+        store.current = dequeue(store)
+    return store.current != NONE
 
 
 @kernel

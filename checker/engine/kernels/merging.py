@@ -63,7 +63,7 @@ def _join_all(work: Work, store: Store) -> int:
     node, count, work.stack_count = first_node(store, store.nodes[store.current].state), 0, 0
     while node != NONE:
         if store.nodes[node].zone != NONE:
-            read_zone(store.pool.blocks, store.nodes[node].zone, other, store.minimal)
+            read_zone(store.pool.blocks, store.nodes[node].zone, other)
             if store.merging != NEIGHBOURS or dbm.touches(hull, other):
                 dbm.join(hull, other)
                 count += 1

@@ -112,9 +112,8 @@ def _tag(store: Store, digest: int) -> int:
 @kernel
 def _tagged_slot(store: Store, digest: int, slot: int) -> int:
     """The first from this one on that is vacant or has the digest's tag."""
-    while store.table[slot] != VACANT and store.table[slot] ^ _tag(store, digest) >= len(
-        store.table
-    ):
+    tag = _tag(store, digest)
+    while store.table[slot] != VACANT and store.table[slot] ^ tag >= len(store.table):
         slot = _after(slot)
     return slot
 

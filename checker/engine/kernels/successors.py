@@ -43,7 +43,7 @@ def load_node(net: Tables, work: Work, store: Store, node: int) -> None:
     if node == NONE:
         dbm.set_to_origin(zone)
     elif store.nodes[node].zone != NONE:
-        read_zone(store.pool.blocks, store.nodes[node].zone, zone, store.minimal)
+        read_zone(store.pool.blocks, store.nodes[node].zone, zone)
 
 
 @kernel

@@ -34,7 +34,7 @@ def rearrange(zone, size, origin, target, target_size):
 @jit
 def pack_and_unpack(zone, size, blocks, minimal, target):
     count = packing.write_zone(square(zone, size), blocks, 0, minimal)
-    packing.read_zone(blocks, 0, square(target, size), minimal)
+    packing.read_zone(blocks, 0, square(target, size))
     return count
 
 
@@ -120,8 +120,11 @@ def test_rearranging_picks_rows_and_columns(case):
 
 
 @pytest.mark.parametrize("minimal", [0, 1])
-def test_a_packed_zone_comes_back_whole(case, minimal):
-    _, size, zone = case
+@pytest.mark.parametrize("largest", [6, 64, 16_384, 10**8])
+def test_a_packed_zone_comes_back_whole(case, minimal, largest):
+    chance, size, _ = case
+    zone = random_zone(chance, min(size, 9), largest)
+    size = len(zone)
     blocks, target = np.zeros((packing.most_blocks(size), LANES), np.int32), buffer_of(zone * 0)
     assert pack_and_unpack(buffer_of(zone), size, blocks, minimal, target) < len(blocks)
     assert (matrix_in(target, size) == zone).all()
