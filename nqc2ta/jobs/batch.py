@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from checker.source import Files, error, read_source, remembering
@@ -42,18 +43,22 @@ def check_all(request: Request, paths: Sequence[Path], files: Files) -> Report:
     for path in filter(None, (request.world, *request.property_files)):
         read_source(path)
     reports = dict.fromkeys(paths, INTERRUPTED)
+    parts = []
     with suppress(KeyboardInterrupt):
-        parts = [_packed(replace(request, files=(path,)), files) for path in paths]
+        for path in paths:
+            part, own_files = replace(request, files=(path,)), dict(files)
+            loaded = reporting_failures(partial(_gather, part, own_files))
+            if loaded.faults:
+                reports[path] = loaded
+            else:
+                parts.append((part, own_files))
         with closing(share_out(request, parts)) as finished:
             for number, report in finished:
-                reports[paths[number]] = report
+                reports[parts[number][0].file] = report
     return Report(submissions=tuple(Submission(*each) for each in reports.items()))
 
 
-def _packed(request: Request, shared: Files) -> tuple[Request, Files]:
+def _gather(request: Request, files: Files) -> Report:
     """A cluster needs every file sent along, and only loading a program shows which those are."""
-    files = dict(shared)
-    if request.scheduler:
-        with remembering(files):
-            reporting_failures(lambda: Report(model=load(request, files).searched))
-    return request, files
+    with remembering(files):
+        return Report(model=load(request, files).searched if request.scheduler else None)

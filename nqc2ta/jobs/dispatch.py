@@ -54,8 +54,12 @@ def _refuse_conflicts(request: Request, *, is_batch: bool) -> None:
     actions = request.action_arguments()
     if len(given) > 1:
         raise error("", f"{given[0]} and {given[1]} exclude each other")
-    if request.init and (given or actions[1:] or request.property_files or request.queries):
+    if request.init and (given or actions[1:] or request.has_properties):
         raise error("", "--init goes alone: it writes the world and the properties")
+    if actions and (request.csv or request.junit) and not request.has_properties:
+        raise error(
+            "", f"with {actions[0]} and no property there is no verdict for --csv or --junit"
+        )
     if finds and (misplaced := [*actions, *explains]):
         raise error("", f"--find and {misplaced[0]} exclude each other")
     if is_batch and (misplaced := [*finds, *actions, *explains]):

@@ -64,6 +64,10 @@ class Request:
         (only,) = self.files
         return only
 
+    @property
+    def has_properties(self) -> bool:
+        return bool(self.property_files or self.queries)
+
     def action_arguments(self) -> list[str]:
         """The options given that ask for something else than a check."""
         given = {

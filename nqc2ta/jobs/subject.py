@@ -165,7 +165,7 @@ def load(request: Request, files: Files) -> Subject:
 
 def inspects(request: Request) -> bool:
     """Whether a program is asked nothing, and so gets the built-in checks."""
-    asked = request.property_files or request.queries or request.unknowns or request.assumed
+    asked = request.has_properties or request.unknowns or request.assumed
     return not (asked or request.explain or request.action_arguments() or is_model(request.file))
 
 

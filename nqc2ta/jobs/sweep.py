@@ -39,6 +39,8 @@ def find(request: Request, files: Files) -> Report:
     points = {each: outcomes.points.get(each) or _point(INTERRUPTED) for each in settings}
     queries = tuple(" ".join(query.text.split()) for query in subject.searched.queries)
     sweep = Sweep(grid, queries, points, outcomes.edges())
+    if sweep.status is Status.BAD_INPUT:
+        return next(iter(sweep.edges.values()))
     assumptions = tuple(outcomes.assumptions)
     return Report(subject.setting, subject.searched, sweep=sweep, assumptions=assumptions)
 

@@ -103,6 +103,11 @@ def test_a_value_that_is_bad_input_stops_no_other(nqc2ta):
     assert outcome.status == 0
 
 
+def test_what_goes_wrong_under_every_setting_is_an_error(nqc2ta):
+    outcome = nqc2ta("sum.xta --query 'A[] n < 99' --set A=0 --find B=1..2 --json")
+    assert (outcome.status, len(outcome.json["errors"])) == (2, 1)
+
+
 def test_an_interrupted_sweep_keeps_its_points_and_is_undecided(nqc2ta, monkeypatch):
     run = Task.run
 

@@ -1,8 +1,10 @@
 """Checks on a Dask cluster, whose scheduler hands those of a lost worker to another."""
 
+import logging
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -22,7 +24,7 @@ _one_at_a_time = threading.Lock()  # a worker's threads would share the parsers
 def on_cluster(tasks: Sequence[Task], address: str) -> Generator[tuple[int, Report], None, None]:
     waiting = iter(enumerate(tasks))
     numbers = {}
-    with _connect(address) as client:
+    with _without_tracebacks(), _connect(address) as client:
         running = distributed.as_completed(loop=client.loop)
 
         def submit(count: int) -> None:
@@ -36,6 +38,21 @@ def on_cluster(tasks: Sequence[Task], address: str) -> Generator[tuple[int, Repo
             yield numbers.pop(future.key), reporting_failures(partial(_result, future))
             if client.status == "running":
                 submit(1)
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs one if the scheduler goes away. The report says what that has cost."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_plain)
 
 
 def _connect(address: str) -> Any:
