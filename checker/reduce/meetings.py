@@ -11,6 +11,7 @@ from checker.model.network import Channel, Edge, Network, Sync
 from checker.model.ranges import interval, may_hold
 from checker.reduce.effects import effects_of
 
+_MOST_SEATS = 100_000
 Port = tuple[Channel, tuple[int, ...]]
 
 
@@ -31,8 +32,10 @@ class Seat:
 Meeting = tuple[Seat, ...]
 
 
-def meetings(network: Network) -> list[Meeting]:
+def meetings(network: Network) -> list[Meeting] | None:
+    """None if there are too many to list."""
     found: list[Meeting] = []
+    room = _MOST_SEATS
     sending: dict[Port, dict[str, list[Edge]]] = defaultdict(lambda: defaultdict(list))
     receiving: dict[Port, dict[str, list[Edge]]] = defaultdict(lambda: defaultdict(list))
     events: dict[tuple[str, str], list[Edge]] = defaultdict(list)
@@ -41,6 +44,8 @@ def meetings(network: Network) -> list[Meeting]:
         for edge in (edge for edge in process.edges if may_hold(edge.guard, {})):
             if edge.sync:
                 for port in _ports(edge.sync):
+                    if (room := room - 1) < 0:
+                        return None
                     (sending if edge.sync.sends else receiving)[port][process.name].append(edge)
             elif edge.event is not None:
                 events[process.name, edge.event].append(edge)
@@ -48,6 +53,8 @@ def meetings(network: Network) -> list[Meeting]:
                 alone.append(edge)
         found.append((Seat(process.name, tuple(alone)),))
     for port, senders in sending.items():
+        if (room := room - len(senders) * len(receiving[port])) < 0:
+            return None
         weak = port[0].broadcast
         hearers = [_seat(name, edges, weak, port) for name, edges in receiving[port].items()]
         for name, edges in senders.items():

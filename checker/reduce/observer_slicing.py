@@ -33,20 +33,22 @@ from checker.reduce.criterion import Criterion
 from checker.reduce.effects import Names, effects
 from checker.reduce.influence import Need, inputs, relevant
 from checker.reduce.interpreter import can_skip
-from checker.reduce.sojourns import Phase, phases
+from checker.reduce.meetings import meetings
+from checker.reduce.sojourns import Phase, phases, single_phase
 from checker.reduce.values import analyse_values
 
 OFF = "switched off"  # no name in a model has a space
-_MOST_WORK = 200_000  # locations of the observer, times edges of the network
 
 
 def slice_by_observer(
     network: Network, criterion: Criterion, observer: Process | None
 ) -> tuple[Network, list[Removal]]:
-    edges = sum(len(process.edges) for process in network.processes)
-    if observer and len(observer.locations) * edges > _MOST_WORK:
-        observer = None
-    by_place = phases(network, observer)
+    ways = meetings(network)
+    if ways is None:
+        return network, []
+    by_place = phases(network, ways, observer) if observer else None
+    if by_place is None:
+        observer, by_place = None, single_phase(network, ways)
     always = {p.name for p in network.processes if p.observer or not _surely_starts(p)}
     awake = _awake(network, criterion, observer, by_place, always)
     tired = [p for p in network.processes if any(p.name not in each for each in awake.values())]

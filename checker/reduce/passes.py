@@ -4,6 +4,7 @@ Each keeps every process and edge in its place, so that a path of the result nam
 in the original. Only observer slicing adds runs; the others change no answer.
 """
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
@@ -18,7 +19,7 @@ from checker.options import Options
 from checker.reduce.allowed import allowed
 from checker.reduce.criterion import Criterion
 from checker.reduce.dead_variables import reset_dead_variables
-from checker.reduce.effects import Name, effects
+from checker.reduce.effects import Name, closure, effects
 from checker.reduce.narrowing import narrow_ranges, with_symmetric_ranges
 from checker.reduce.observer_slicing import has_sleepers, slice_by_observer
 from checker.reduce.slicing import slice_network
@@ -81,7 +82,7 @@ def _cut(
 
 
 def _observer(network: Network, parts: Collection[Node], name: str | None) -> Process | None:
-    """Unless one is named, the largest process whose locations the query tests."""
+    """Unless one is named, the largest process that the query tests and that can be followed."""
     movers = {process.name: process for process in network.processes if not process.observer}
     if name is not None:
         if name not in movers:
@@ -89,8 +90,19 @@ def _observer(network: Network, parts: Collection[Node], name: str | None) -> Pr
         return movers[name]
     guards = [edge.guard for p in network.processes if p.observer for edge in p.edges]
     tested = {node.process for node in walk(*parts, *guards) if isinstance(node, At)}
-    candidates = (process for process in movers.values() if process.name in tested)
+    candidates = (
+        process for process in movers.values() if process.name in tested and _goes_on(process)
+    )
     return max(candidates, key=lambda process: len(process.locations), default=None)
+
+
+def _goes_on(process: Process) -> bool:
+    """Whether it has somewhere left to go after a step that it cannot take back."""
+    sources: dict[int, set[int]] = defaultdict(set)
+    for edge in process.edges:
+        sources[edge.target].add(edge.source)
+    returning = closure([process.initial], sources.__getitem__)
+    return any(edge.source not in returning for edge in process.edges)
 
 
 def _uneven(network: Network) -> set[Name]:

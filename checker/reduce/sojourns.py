@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from checker.model.network import Edge, Network, Process
-from checker.reduce.meetings import Meeting, Seat, meetings
+from checker.reduce.meetings import Meeting, Seat
 
+_MOST_WORK = 1_000_000  # edges looked at
 Move = dict[Seat, list[Edge]]  # a meeting, with the edges that each seat can take in one phase
 
 
@@ -19,31 +20,38 @@ class Phase:
     after: set[int] = field(default_factory=set)
 
 
-def phases(network: Network, observer: Process | None) -> dict[int, Phase]:
-    """By the observer's location, for those that it may reach. No observer gives one phase."""
-    ways = meetings(network)
-    first = observer.initial if observer else 0
+def single_phase(network: Network, ways: list[Meeting]) -> dict[int, Phase]:
+    """Without an observer, every process may be anywhere."""
+    phase = Phase({each.name: set(range(len(each.locations))) for each in network.processes})
+    phase.moves = list(_moves(ways, phase))
+    return {0: phase}
+
+
+def phases(network: Network, ways: list[Meeting], observer: Process) -> dict[int, Phase] | None:
+    """By the observer's location, for those that it may reach. None if that takes too long."""
     found: dict[int, Phase] = defaultdict(Phase)
     for process in network.processes:
-        found[first].places[process.name].add(process.initial)
-    pending = {first}
-    while pending:
+        found[observer.initial].places[process.name].add(process.initial)
+    cost = len(network.processes) + sum(len(seat.edges) for way in ways for seat in way)
+    pending = {observer.initial}
+    for _ in range(_MOST_WORK // cost):
+        if not pending:
+            return dict(found)
         here = min(pending)
         pending.remove(here)
         phase = found[here]
         phase.moves = []
         for move in _moves(ways, phase):
             phase.moves.append(move)
-            for there in _observer_targets(move, here, observer, phase):
+            arrivals = {seat.process: _targets(seat, edges, phase) for seat, edges in move.items()}
+            for there in arrivals.get(observer.name, {here}):
                 phase.after.add(there)
-                arrivals = {} if there == here else dict(phase.places)
-                arrivals |= {seat.process: _targets(seat, move[seat], phase) for seat in move}
-                arrivals |= {observer.name: {there}} if observer else {}
-                for name, places in arrivals.items():
+                stayers = {} if there == here else phase.places
+                for name, places in (stayers | arrivals | {observer.name: {there}}).items():
                     if not places <= found[there].places[name]:
                         found[there].places[name] |= places
                         pending.add(there)
-    return dict(found)
+    return None
 
 
 def _moves(ways: list[Meeting], phase: Phase) -> Iterator[Move]:
@@ -62,10 +70,3 @@ def _moves(ways: list[Meeting], phase: Phase) -> Iterator[Move]:
 def _targets(seat: Seat, edges: list[Edge], phase: Phase) -> set[int]:
     stays = phase.places[seat.process] - seat.ready if seat.weak else set()
     return stays | {edge.target for edge in edges}
-
-
-def _observer_targets(move: Move, here: int, observer: Process | None, phase: Phase) -> set[int]:
-    for seat, edges in move.items():
-        if observer and seat.process == observer.name:
-            return _targets(seat, edges, phase)
-    return {here}
