@@ -16,7 +16,7 @@ from checker.analysis.switching import narrowed
 from checker.analysis.traces import Witness
 from checker.engine.problem import Goal
 from checker.engine.runs import Run
-from checker.model.build import clock_comparison, conjunction, negation
+from checker.model.build import binary, clock_comparison, conjunction, negation
 from checker.model.expressions import (
     TRUE,
     Assign,
@@ -30,6 +30,7 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.network import Edge, Location, Network, Process, Urgency
+from checker.model.ranges import initial_range
 from checker.model.reductions import Reduction
 from checker.model.results import Ending
 from checker.reduce.allowed import allowed
@@ -70,15 +71,22 @@ def wait_in_calm(
 
 
 def _whereabouts(run: Run, network: Network) -> Expr:
-    """Where the run has left the processes that every coarser network keeps, by the time that it
-    is overdue."""
-    places = {each.name: each.initial for each in network.processes}
-    for step in range(1, len(run.steps)):
-        moved = run.edges(step, step + 1)
-        if any(process.name == _NAME and edge.target == _OVERDUE for process, edge in moved):
-            break
-        places |= {process.name: edge.target for process, edge in moved}
-    return conjunction(At(name, places[name]) for name in network.switches.faithful)
+    """The state in which the run becomes overdue, as far as every coarser network keeps it."""
+    memory = run.compiled.memory
+    places = {each.name: each.initial for each in run.compiled.processes}
+    end = 1
+    while places[_NAME] != _OVERDUE:
+        places |= {process.name: edge.target for process, edge in run.edges(end, end + 1)}
+        end += 1
+    values = {cell: new for cell, _, new in run.changes(0, end).tolist()}
+
+    def fact(kept: str | Variable) -> Expr:
+        if isinstance(kept, str):
+            return At(kept, places[kept])
+        value = values.get(memory.cell(kept), initial_range(kept)[0])
+        return binary("==", Ref(kept), Const(value))
+
+    return conjunction(map(fact, network.switches.faithful))
 
 
 def _becalmed(

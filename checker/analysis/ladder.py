@@ -75,12 +75,13 @@ class Ladder:
         self._order = options.order
         self._is_plain = not options.reduce or options.trace == "shortest"
 
-        def flags(*kinds: Reduction) -> Flags:
-            wanted = permitted.intersection(kinds)
-            return tuple(flag for flag, kind in switches.coarsening.items() if kind in wanted)
+        def flags(wanted: Reduction) -> Flags:
+            kinds = switches.coarsening.items() if wanted in permitted else ()
+            return tuple(flag for flag, kind in kinds if kind is wanted)
 
         self._loose, self._sliced = flags(Reduction.LOOSENING), flags(Reduction.BYSTANDERS)
-        self.unknown = flags(Reduction.UNKNOWN_VALUES, Reduction.COUNTED_LOOPS)
+        self.unknown = flags(Reduction.UNKNOWN_VALUES)
+        self._counted = flags(Reduction.COUNTED_LOOPS)
         self._few = bool(switches.likely) and Reduction.UNKNOWN_VALUES in permitted
 
     def probes(self) -> list[Rung]:
@@ -90,8 +91,9 @@ class Ladder:
 
     def rungs(self, unknown: Flags) -> list[Rung]:
         """Those in which just these values are unknown. With none, the last rung is exact."""
-        merged = Rung(self._patience, self._merges, flags=unknown, sleeps=self._sleeps)
-        sliced = replace(merged, flags=unknown + self._sliced)
+        guesses = unknown and unknown + self._counted
+        merged = Rung(self._patience, self._merges, flags=guesses, sleeps=self._sleeps)
+        sliced = replace(merged, flags=guesses + self._sliced)
         counts = range(len(self._loose), -1, -1)
         steps = [replace(merged, flags=sliced.flags + self._loose[:some]) for some in counts]
         steps[0] = replace(steps[0], accelerates=self._accelerates)
@@ -121,7 +123,7 @@ class Ladder:
 
     def hunts(self) -> list[Iterable[Rung]]:
         """Random dives, each a little deeper than the last, and a broad search of likely inputs."""
-        if not self._folds or not self.probes():
+        if not self._folds or not (self._merges or self._loose or self._sliced or self.unknown):
             return []
         dive = Rung(self._patience, few=self._few, order="random")
         dives = (replace(dive, probe=_DIVE * seed, seed=seed) for seed in count(1))

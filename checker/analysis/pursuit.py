@@ -178,7 +178,7 @@ class Pursuit:
                 self._decide(goal, self._bounds[goal])
             return ()
         lead = Lead(self._solver, self._problem, rung, search.path_to(goal))
-        replay = self._confirm(lead, rung, goal, Goal(target, goal.span), value)
+        replay = self._confirm(lead, goal, Goal(target, goal.span), value)
         if value is not None and self._polish:
             self._tighten(goal, value)
             if not rung.is_coarse:
@@ -187,6 +187,9 @@ class Pursuit:
                 self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
         elif self._needs_witness(goal):
             self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
+            for hunt in set(self._ladder.near(rung, lead.unused)) - self._tried:
+                self._tried.add(hunt)
+                self._race.enter(self._search(hunt), handicap=_HUNT)
         return lead.rests_on
 
     def _needs_witness(self, goal: Goal) -> bool:
@@ -197,9 +200,7 @@ class Pursuit:
         yield from replay
         self._decide(goal, self._bounds[goal])
 
-    def _confirm(
-        self, lead: Lead, rung: Rung, goal: Goal, target: Goal, value: int | None
-    ) -> Work[None]:
+    def _confirm(self, lead: Lead, goal: Goal, target: Goal, value: int | None) -> Work[None]:
         replay = lead.replay(
             replace(self._problem, goals=(target,)),
             lambda search: search.path_to(target) if search.found(target) else None,
@@ -210,12 +211,7 @@ class Pursuit:
             except StopIteration as end:
                 if end.value:
                     self._decide(goal, Outcome(True, Witness(end.value[1]), value))
-                    return
-                break
-        for hunt in self._ladder.near(rung, lead.unused) if self._needs_witness(goal) else ():
-            if hunt not in self._tried and goal in self._open:
-                self._tried.add(hunt)
-                self._race.enter(self._search(hunt), handicap=_HUNT)
+                return
 
     def _tighten(self, goal: Goal, value: int) -> None:
         old = self._bounds.get(goal)

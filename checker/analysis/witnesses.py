@@ -68,7 +68,10 @@ class Lead:
 
     @property
     def unused(self) -> frozenset[Place]:
-        """The edges that the path does without, and that no invariant can force."""
+        """The edges that the path does without, and that no invariant can force. There are
+        none if its moves can come in their order, or if the search has lost them."""
+        if self._path.is_accelerated or self._outline.feasible or len(self._path.steps) == 1:
+            return frozenset()
         taken = {self._places[edge] for _, edge in self._outline.edges(0, len(self._path.steps))}
         network = self._problem.network
         return frozenset(

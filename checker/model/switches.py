@@ -15,7 +15,7 @@ class Switches:
     its queries can tell, every run of this one and more. Those that make values unknown come in
     the order in which to give them up, the cheapest first, and those that loosen in the opposite.
 
-    The `faithful` processes are in the same locations in such a run as in the one it stands for.
+    The `faithful` processes and variables are the same in such a run as in the one it stands for.
 
     The other two take runs away, but never so that time must stop. `calm` may at any moment be set
     to any value of its range, and from then on the inputs rest. `likely` has a few values to try
@@ -25,7 +25,7 @@ class Switches:
     coarsening: Mapping[Variable, Reduction] = field(default_factory=dict)
     calm: Variable | None = None
     likely: Mapping[Variable, tuple[int, ...]] = field(default_factory=dict)
-    faithful: tuple[str, ...] = ()
+    faithful: tuple[str | Variable, ...] = ()
 
     @property
     def flags(self) -> list[Variable]:

@@ -140,6 +140,7 @@ class Blueprint:
         self._taken = set(taken)
         self._suffixes: dict[str, count[int]] = {}
         self._tables: dict[tuple[int, ...], Variable] = {}
+        self.free_inputs: list[Variable] = []  # that no switch keeps from changing
         self.landmarks: Sequence[int] = ()  # the values most worth trying for a wide choice
         self._coarsening: dict[Variable, Reduction] = {}
         self._likely: dict[Variable, tuple[int, ...]] = {}
@@ -150,7 +151,12 @@ class Blueprint:
     @property
     def switches(self) -> Switches:
         tasks = (a for a in self.automata if a.actor is Actor.TASK and a.precondition == TRUE)
-        return Switches(self._coarsening, self._calm, self._likely, tuple(a.name for a in tasks))
+        return Switches(
+            self._coarsening,
+            self._calm,
+            self._likely,
+            (*(a.name for a in tasks), *self.free_inputs),
+        )
 
     def switch(self, name: str, reduction: Reduction) -> Expr:
         """A flag for a coarser network. Exports and --no-reduce never see one."""

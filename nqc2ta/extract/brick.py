@@ -14,6 +14,7 @@ from nqc2ta.extract.events import Events
 from nqc2ta.extract.flow import Node
 from nqc2ta.extract.infrared import Transmitter, add_receiver
 from nqc2ta.extract.instructions import MESSAGE, PORTS, SENSOR_SOURCES, TIMERS
+from nqc2ta.extract.loops import Loops
 from nqc2ta.extract.memory import Memory
 from nqc2ta.extract.motors import MOTOR_COMMANDS, POWERS, Motors
 from nqc2ta.extract.needs import Needs, Read
@@ -94,6 +95,7 @@ class Brick:
             plan.bystanders = find_bystanders(
                 plan, self.data, self.needs, self.unknowns, watched, self._is_visible
             )
+        self.loops = Loops(plan, self.data, self.unknowns)
         self.scheduler = Scheduler(plan, flow, self.running)
         self.motors.add_brake()
         for timer in self.timers:

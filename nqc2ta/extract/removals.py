@@ -6,6 +6,7 @@ from checker.model.expressions import FALSE
 from checker.model.reductions import Reduction, Removal
 from nqc2ta.extract.arithmetic import ARITHMETIC
 from nqc2ta.extract.brick import Brick
+from nqc2ta.extract.firmware import TICKS_PER_MS
 from nqc2ta.extract.flow import Node
 from nqc2ta.extract.motors import MOTOR_COMMANDS
 from nqc2ta.extract.needs import Read
@@ -22,6 +23,12 @@ def find_removals(brick: Brick) -> tuple[Removal, ...]:
         why = "it affects the properties only by the time it takes, so its share of a round is kept"
         span = flow.program.tasks[task].span
         found[task, ""] = Removal(Reduction.BYSTANDERS, span, f"the task '{flow.name(task)}'", why)
+    for loop, (least, most) in brick.loops.timed.items():
+        seconds = (each / TICKS_PER_MS / 1000 for each in (least, most))
+        why = "until they prove to matter, all that counts is that they take {:.3f} to {:.3f} s"
+        what = "the laps of this loop"
+        removal = Removal(Reduction.COUNTED_LOOPS, loop.test.span, what, why.format(*seconds))
+        found[loop.test.span.line, what] = removal
     for node in flow.nodes:
         if node.task not in brick.plan.bystanders and node.span != flow.program.tasks[0].span:
             for reduction, what, why in _of_node(brick, node):

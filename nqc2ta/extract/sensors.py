@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from checker.model.expressions import TRUE
 from nqc2ta.extract.arithmetic import BYTE, WORD
 from nqc2ta.extract.bands import ONE_BAND, Bands, joined
 from nqc2ta.extract.blueprint import NOTHING, Blueprint, Effect, Reading, do, given
@@ -151,6 +152,8 @@ class Sensor:
     def _let_change(self, choice: Reading, serves: Iterable[int] = (0,)) -> None:
         automaton = self._plan.automaton(f"Free_{self._name}", "input", serves=serves)
         free = automaton.location("free")
+        if automaton.precondition == TRUE:
+            self._plan.free_inputs.append(self._input)
         change = given(self._plan.restless, op(choice.value, "!=", self._input)) + do(
             assign(self._input, choice.value)
         )

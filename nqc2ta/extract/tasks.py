@@ -94,7 +94,8 @@ class Tasks:
         ways += [(unknown, each) for each in self._guesses(node)] if unknown != FALSE else []
         for condition, (effect, then, action) in ways:
             effect = given(condition) + ready + effect
-            effect += self._arrival(task, then) + scheduler.after(node)
+            effect += brick.loops.on_going(node, then) + self._arrival(task, then)
+            effect += scheduler.after(node)
             notable = self._is_notable(node, then)
             automaton.edge(
                 here, self._locations[then], effect, action, notable=notable, span=node.span
@@ -269,7 +270,7 @@ class Tasks:
     def _abandon(self, task: int) -> Effect:
         release = do(assign(self._held[task], 0)) if task in self._held else NOTHING
         ended = self._brick.events.monitor(task, 0) + self._monitor.halted(task)
-        return self._wake(task) + release + ended
+        return self._wake(task) + release + ended + self._brick.loops.abandon(task)
 
     def _add_interruptions(self, automaton: Automaton, task: int) -> None:
         """What other tasks and events do to this one, wherever it is."""
