@@ -34,7 +34,7 @@ __all__ = [
     "write_model",
 ]
 
-READ_SUFFIXES = (".xml", ".xta", ".ta", ".tck")
+READ_SUFFIXES = (".xml", ".xta", ".ta", ".tck", ".if")
 WRITE_SUFFIXES = (".xml", ".xta", ".tck", ".dot")
 
 
@@ -60,6 +60,10 @@ def parse_model(source: Source, suffix: str, host: Host | None = None) -> Model:
     suffix, host = suffix.lower(), host or Host()
     if suffix not in READ_SUFFIXES:
         raise error(source.name, f"a model's name ends in one of {', '.join(READ_SUFFIXES)}")
+    if suffix == ".if":
+        from checker.formats.if_language.reader import read_if
+
+        return read_if(Text.of(source), host)
     if suffix != ".tck":
         return _read_uppaal(source, suffix, host)
     from checker.formats.read_tck import read_tck
@@ -112,6 +116,8 @@ def write_model(network: Network, suffix: str, queries: Sequence[Query] = ()) ->
     from checker.formats.write import dot, xml, xta
     from checker.formats.write.tck.text import write_tck
 
+    if network.queues and suffix.lower() != ".dot":
+        raise error(suffix, "this format has no unbounded channels", "give each buffer a ':bound'")
     writers = {
         ".xml": xml.write_xml,
         ".xta": xta.write_xta,

@@ -52,6 +52,9 @@ class Model:
 
     `constants` are the names that `Host.constants` and `Host.unknowns` can reach, and `unknowns`
     has the variable that stands for each of the latter.
+
+    `words` name the values of some variables, from 0 up. An `unbounded` model has a counter or a
+    channel with no bound.
     """
 
     network: Network
@@ -61,3 +64,5 @@ class Model:
     assigned: Mapping[str, Span] = field(default_factory=dict)
     constants: frozenset[str] = frozenset()
     unknowns: Mapping[str, Variable] = field(default_factory=dict)
+    words: Mapping[Variable, tuple[str, ...]] = field(default_factory=dict)
+    unbounded: bool = False

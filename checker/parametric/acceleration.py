@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from checker.parametric import terms
+from checker.parametric import products, terms
 from checker.parametric.system import State, System
 from checker.parametric.terms import Term, Turns
 from checker.parametric.transitions import Transition
@@ -24,6 +24,7 @@ class Loop(NamedTuple):
 
 
 Step = Transition | Loop
+FILLING = Loop((), ())  # repeats a loop that changes nothing but the contents of queues
 
 
 def increments(before: State, after: State) -> tuple[int, ...] | None:
@@ -49,9 +50,21 @@ def accelerated(system: System, start: State, loop: Loop) -> Iterator[State]:
         atoms = after.constraint.atoms
         if after.terms() != wanted.terms() or any(_divides(atom, turns) for atom in atoms):
             continue
+        if not products.all_included(after.contents, start.contents):
+            continue
         constraint = after.constraint.narrowed(terms.substituted(a, {turns: 0}) for a in atoms)
         if constraint and not constraint.entails(_FEW_TURNS - turns):
             yield wanted._replace(constraint=constraint)
+
+
+def filled(state: State, steps: Sequence[Step]) -> State | None:
+    """For steps that can be repeated from the state: it with all that they put in the queues."""
+    transitions = [step for step in steps if isinstance(step, Transition)]
+    if len(transitions) + steps.count(FILLING) < len(steps):
+        return None
+    operations = [operation for step in transitions for operation in step.effect.operations]
+    contents = products.after_repeating(state.contents, operations)
+    return state._replace(contents=contents) if contents else None
 
 
 def follow(system: System, start: State, steps: Sequence[Step]) -> list[State]:
@@ -64,6 +77,8 @@ def follow(system: System, start: State, steps: Sequence[Step]) -> list[State]:
 
 
 def _taken(system: System, state: State, step: Step) -> Iterator[State]:
+    if step is FILLING:
+        return iter((state,))
     if isinstance(step, Loop):
         return accelerated(system, state, step)
     return (after for _, after in system.successors(state, step.move) if isinstance(after, State))

@@ -11,6 +11,7 @@ from checker.options import Options
 from checker.parametric import terms, zones
 from checker.parametric.allowance import Allowance
 from checker.parametric.evaluation import Layout
+from checker.parametric.products import expression
 from checker.parametric.search import Search
 from checker.parametric.system import State, System
 from checker.parametric.transitions import Move
@@ -75,7 +76,7 @@ def _elements(name: str, shape: tuple[int, ...]) -> list[str]:
 
 
 def configuration(state: State, layout: Layout, names: Names) -> str:
-    """Locations, values, clock bounds and the constraint. `#1` is a number of turns of a loop."""
+    """Locations, values, queues, clock bounds and the constraint. `#1` counts a loop's turns."""
     turns = sorted(terms.turns_in(*state.constraint.atoms))
     names = {**names, **{each: f"#{number}" for number, each in enumerate(turns, 1)}}
     processes = zip(layout.network.processes, state.discrete.locations, strict=True)
@@ -84,6 +85,10 @@ def configuration(state: State, layout: Layout, names: Names) -> str:
     parts = (
         [f"{process.name}.{process.locations[n].name}" for process, n in processes],
         [f"{name} = {term_text(value, names)}" for name, value in values],
+        [
+            f"{queue.name} = {expression([product], queue)}"
+            for queue, product in zip(layout.network.queues, state.contents, strict=True)
+        ],
         list(_bounds(state, layout.network.clocks, names)),
         conjuncts(sorted(state.constraint.atoms), names),
     )

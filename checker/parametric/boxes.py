@@ -101,6 +101,8 @@ class Boxes:
 
     def _halves(self, box: Box) -> Iterator[Box]:
         """They share their border, and so the check made there."""
+        if not box:
+            return
         widths = [min(high - low, 2 * low + 2) for low, high in box]
         axis = max(
             range(len(box)), key=list(zip(self._excesses(box), widths, strict=True)).__getitem__

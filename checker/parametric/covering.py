@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from checker.parametric import formulas, terms, zones
-from checker.parametric.acceleration import Step
+from checker.parametric import formulas, products, terms, zones
+from checker.parametric.acceleration import FILLING, Step
 from checker.parametric.formulas import NEVER, Formula, all_of, any_of, equal
 from checker.parametric.system import State, System
 from checker.parametric.terms import Slot, Term
@@ -52,8 +52,9 @@ def _plain_terms(state: State) -> list[Term | None]:
 
 
 class Store:
-    def __init__(self, system: System) -> None:
-        self._system = system
+    def __init__(self, system: System, keeps_apart: bool) -> None:
+        """If it `keeps_apart`, a node covers only its equals, or what its turns count through."""
+        self._system, self._keeps_apart = system, keeps_apart
         # By control state, and then by the counters' values, or None if any has a symbol.
         self._nodes: dict[object, dict[object, list[Node]]] = defaultdict(lambda: defaultdict(list))
 
@@ -80,15 +81,22 @@ class Store:
 
     def add(self, node: Node) -> None:
         group = self._nodes[self.control(node.state)]
-        for old in self._near(node.state):
-            if self._covering(old.state, [node]):
+        for old in () if self._keeps_apart else self._near(node.state):
+            if self.covers(node, old.state):
                 old.heir = node
                 group[self._counts(old.state)].remove(old)
         group[self._counts(node.state)].append(node)
 
     def covering(self, state: State) -> list[Node]:
         """Nodes that together cover the state, or none."""
-        return self._covering(state, self._near(state))
+        near = self._near(state)
+        if self._keeps_apart:
+            new = Node(state, None, FILLING)
+            near = [old for old in near if old.pattern or self.covers(new, old.state)]
+        return self._covering(state, near)
+
+    def covers(self, node: Node, state: State) -> bool:
+        return bool(self._covering(state, [node]))
 
     def _covering(self, state: State, candidates: Sequence[Node]) -> list[Node]:
         """The sample points tell which candidates are worth a proof."""
@@ -115,6 +123,8 @@ class Store:
     def _conditions(self, state: State, node: Node) -> Iterator[Formula]:
         """They all hold just where the node covers the state."""
         other = node.state
+        if not products.all_included(other.contents, state.contents):
+            yield NEVER
         if node.pattern is None:
             yield other.constraint.formula
         else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checker.model.results import Stats
 from checker.parametric import terms
-from checker.parametric.acceleration import Loop, Step, accelerated, increments
+from checker.parametric.acceleration import FILLING, Loop, Step, accelerated, filled, increments
 from checker.parametric.constraints import Constraint, Undecided
 from checker.parametric.covering import Node, Store
 from checker.parametric.formulas import NEVER, Formula, all_of, any_of
@@ -33,8 +33,13 @@ class Finding(NamedTuple):
 
 
 class Search:
-    def __init__(self, system: System, starts: Sequence[Constraint]) -> None:
-        self.system, self.store = system, Store(system)
+    def __init__(
+        self, system: System, starts: Sequence[Constraint], outlines: bool = False
+    ) -> None:
+        """A search that `outlines` builds the whole graph, and only lists where the `goals` are."""
+        self.system, self.store = system, Store(system, keeps_apart=outlines)
+        self._outlines = outlines
+        self.goals: list[Finding] = []
         self.roots: list[Node] = []
         self.reached: Formula = NEVER
         self.settled: Formula = NEVER  # values that need no more search, for whatever reason
@@ -98,6 +103,8 @@ class Search:
         constraint = finding.constraint
         if finding.reason:
             self.impasses.append(finding)
+        elif self._outlines:
+            self.goals.append(finding)
         elif not constraint.entails(self.reached):
             found = constraint.space.without_turns(constraint.formula)
             self.reached = any_of((self.reached, found))
@@ -105,19 +112,29 @@ class Search:
 
     def _accelerate(self, node: Node) -> None:
         for start, steps in self._loops(node):
-            added = increments(start.state, node.state)
-            if added is None or not self._may_diverge(node.state, added):
-                continue
-            name = added, tuple(step.move for step in steps if not isinstance(step, Loop))
-            if self._failures[name] < _FAILURES_ALLOWED:
-                loop = Loop(steps, added)
-                states = list(accelerated(self.system, start.state, loop))
-                self._failures[name] += not states
-                for state in states:
-                    if not self.store.covering(state):
-                        self._add(Node(state, start, loop))
+            for faster in (*self._counting(start, steps, node), *self._filling(start, steps, node)):
+                if not self.store.covering(faster.state):
+                    self._add(faster)
             if node.heir:
                 return
+
+    def _counting(self, start: Node, steps: tuple[Step, ...], end: Node) -> list[Node]:
+        added = increments(start.state, end.state)
+        if added is None or not self._may_diverge(end.state, added):
+            return []
+        name = added, tuple(step.move for step in steps if isinstance(step, Transition))
+        if self._failures[name] >= _FAILURES_ALLOWED:
+            return []
+        loop = Loop(steps, added)
+        nodes = [Node(state, start, loop) for state in accelerated(self.system, start.state, loop)]
+        self._failures[name] += not nodes
+        return nodes
+
+    def _filling(self, start: Node, steps: tuple[Step, ...], end: Node) -> list[Node]:
+        """The steps can be repeated if, the queues apart, their end covers their start."""
+        state = filled(end.state, steps) if end.state.contents else None
+        again = start.state._replace(constraint=end.state.constraint, contents=end.state.contents)
+        return [Node(state, end, FILLING)] if state and self.store.covers(end, again) else []
 
     def _loops(self, node: Node) -> Iterator[tuple[Node, tuple[Step, ...]]]:
         """Ancestors in the same control state, with the steps from there."""
@@ -125,7 +142,7 @@ class Search:
         steps: tuple[Step, ...] = ()
         while node.parent and len(steps) < _LONGEST_LOOP and found < _LOOPS_TRIED:
             steps, node = (node.step, *steps), node.parent
-            if self.store.control(node.state) == control:
+            if self.store.control(node.state) == control and steps[0] is not FILLING:
                 found += 1
                 yield node, steps
 

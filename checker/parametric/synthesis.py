@@ -7,16 +7,18 @@ from dataclasses import dataclass, field, replace
 
 from checker.engine.budget import LimitReached
 from checker.model.build import negation
-from checker.model.expressions import Variable
+from checker.model.expressions import Deadlock, Variable
 from checker.model.network import Network, Process
 from checker.model.queries import Form, Query
-from checker.model.results import ModelError, Result
+from checker.model.queues import MOST_ROOM, bounded
+from checker.model.results import ModelError, Result, Stats
+from checker.model.walk import walk
 from checker.options import Options
 from checker.parametric.allowance import Allowance
 from checker.parametric.evaluation import counters_of, is_unbounded
 from checker.parametric.formulas import NEVER, Formula, all_of, without
 from checker.parametric.instances import Question, asking_for
-from checker.parametric.reach import Reach, reach
+from checker.parametric.reach import Method, Reach, reach, watches_clocks
 from checker.parametric.unknowns import Unknowns
 from checker.source import error
 
@@ -49,67 +51,94 @@ def synthesise(
     assumptions: Sequence[Query] = (),
     options: Options | None = None,
     world: Sequence[Process] = (),
+    method: Method | None = None,
 ) -> list[Synthesis]:
-    """One answer for each query. The conditions of the `assumptions` restrict the unknowns."""
+    """One answer for each query. The conditions of the `assumptions` restrict the unknowns.
+
+    Raises `ModelError` if there are no unknowns and a run goes wrong.
+    """
     for query in queries:
-        if query.form not in _FORMS:
-            hint = "only E<>, A[] and 'within' can be"
-            raise error(query.span, f"'{query.form.value}' cannot be asked symbolically", hint)
-    values = Unknowns(unknowns, assumptions)
+        _refuse_if_unsuited(query, network)
+    values, method = Unknowns(unknowns, assumptions), method or Method()
     options, began = options or Options(), time.monotonic()
-    answers, interrupted = [], False
+    answers: list[Synthesis] = []
+    known = Reach()
     for number, query in enumerate(queries):
-        share = options.timeout and (began + options.timeout - time.monotonic()) / (
-            len(queries) - number
-        )
-        allowance = Allowance(replace(options, timeout=share and max(share, 0.001)))
+        left = options.timeout and max(began + options.timeout - time.monotonic(), 0.001)
+        allowance = Allowance(replace(options, timeout=left and left / (len(queries) - number)))
+        if known.interrupted:
+            answers.append(Synthesis(Result(query, None, Stats(), reason=known.obstacle)))
+            continue
         question = Question(network, query, world)
-        known = Reach(obstacle="the search was interrupted", interrupted=True)
-        known = known if interrupted else _decide(question, values, allowance)
-        interrupted = known.interrupted
+        known = _decide(question, values, allowance, method)
+        if any(each.remarks == known.contents for each in answers):
+            known.contents = ()
         try:
-            answers.append(_answer(question, values, known, allowance))
+            answers.append(_answer(question, values, known, allowance, method))
         except LimitReached as limit:
             answers.append(Synthesis(Result(query, None, allowance.stats, reason=str(limit))))
     return answers
 
 
-def _decide(question: Question, unknowns: Unknowns, allowance: Allowance) -> Reach:
+def _refuse_if_unsuited(query: Query, network: Network) -> None:
+    if query.form not in _FORMS:
+        message = f"'{query.form.value}' cannot be asked with unknowns or unbounded channels"
+        raise error(query.span, message, "E<>, A[] and 'within' can")
+    if network.queues and Deadlock() in walk(query.condition):
+        raise error(query.span, "'deadlock' cannot be asked with unbounded channels")
+    if network.queues and watches_clocks(query):
+        raise error(query.span, "with unbounded channels, neither side can speak of a clock")
+
+
+def _decide(question: Question, unknowns: Unknowns, allowance: Allowance, method: Method) -> Reach:
     """A run reaches the goal of an `E<>`, and what an `A[]` or `within` rules out."""
-    query = question.query
+    query, thorough = question.query, replace(method, stops_early=False)
     goal = negation(query.condition) if query.form is Form.INVARIANTLY else query.condition
     possibly = replace(question, query=asking_for(goal, query))
-    known = reach(question if query.form is Form.WITHIN else possibly, unknowns, allowance)
+    known = reach(
+        question if query.form is Form.WITHIN else possibly,
+        unknowns,
+        allowance,
+        thorough if query.form is Form.POSSIBLY else method,
+    )
     if query.form is Form.WITHIN:
-        trigger = known if known.interrupted else reach(possibly, unknowns, allowance)
-        if not unknowns.space.includes(
-            trigger.reached, all_of((unknowns.assumed, known.unreached))
-        ):
-            known.obstacle = trigger.obstacle or "for some values the left side can never hold"
+        trigger = Reach() if known.interrupted else reach(possibly, unknowns, allowance, thorough)
+        never_missed = all_of((unknowns.assumed, known.unreached))
+        if not unknowns.space.is_empty(all_of((never_missed, trigger.unreached))):
+            known.obstacle = "the left side can never hold, so there is nothing to wait for"
         known.unreached = all_of((known.unreached, trigger.reached))
-        known.interrupted = trigger.interrupted
+        known.obstacle = known.obstacle or trigger.obstacle
+        known.interrupted |= trigger.interrupted
     if question.network.over_approximate and known.reached != NEVER:
         known.reached, known.obstacle = NEVER, "the model is marked as an over-approximation"
     return known
 
 
 def _answer(
-    question: Question, unknowns: Unknowns, known: Reach, allowance: Allowance
+    question: Question, unknowns: Unknowns, known: Reach, allowance: Allowance, method: Method
 ) -> Synthesis:
     space, query = unknowns.space, question.query
     wants_a_run = query.form is Form.POSSIBLY
     holds, fails = (known.reached, known.unreached)[:: 1 if wants_a_run else -1]
     exact = space.is_empty(without(unknowns.assumed, holds, fails))
-    satisfied = space.includes(holds, unknowns.assumed) if exact else None
-    result = Result(query, satisfied, allowance.stats, reason=None if exact else known.obstacle)
-    answer = Synthesis(result, exact=exact, assumptions=_assumptions(question.network, unknowns))
-    if unknowns.symbols:
-        answer = replace(
-            answer, constraint=unknowns.text(holds, exact), fails=unknowns.text(fails, exact)
-        )
+    satisfied: bool | None = space.is_empty(all_of((unknowns.assumed, fails)))
+    if not exact and (satisfied or not method.stops_early):
+        satisfied = None
+    answer = Synthesis(
+        Result(query, satisfied, allowance.stats, reason=None if exact else known.obstacle),
+        unknowns.text(holds, exact) if unknowns.symbols else None,
+        unknowns.text(fails, exact) if unknowns.symbols else None,
+        exact,
+        remarks=known.contents,
+        assumptions=_assumptions(question.network, unknowns),
+    )
+    seconds = max(_SECONDS_FOR_A_TRACE, 2 * allowance.elapsed)
+    options = replace(allowance.options, timeout=seconds)
     if satisfied == wants_a_run:
         with suppress(ModelError, KeyboardInterrupt):
-            return _with_trace(answer, question, unknowns, known.reached, allowance.options)
+            return _with_trace(answer, question, unknowns, known.reached, options)
+    elif known.goes_wrong and not unknowns.symbols:
+        _run_of(question, options)
     return answer
 
 
@@ -118,14 +147,25 @@ def _with_trace(
 ) -> Synthesis:
     """The engine finds the run anew, and so checks the symbolic search as well."""
     values = unknowns.nearest(region)
-    seconds = max(_SECONDS_FOR_A_TRACE, 2 * answer.result.stats.search_seconds)
-    instance = replace(question.at(values), world=())
-    found = Allowance(replace(options, timeout=seconds)).check(instance)
-    if found.satisfied not in (None, answer.result.satisfied):
+    found = _run_of(question.at(values), options)
+    if not question.network.queues and found.satisfied not in (None, answer.result.satisfied):
         raise AssertionError(f"the engine does not confirm the run at {list(values.values())}")
     example = {unknowns.names[unknowns.symbols[each]]: value for each, value in values.items()}
     result = replace(answer.result, trace=found.trace)
     return replace(answer, result=result, example=example) if found.trace else answer
+
+
+def _run_of(question: Question, options: Options) -> Result:
+    """Asks the engine, with more and more room in the queues until it finds a run."""
+    network, room = question.network, 1
+    allowance = Allowance(replace(options, trace="shortest") if network.queues else options)
+    allowance.warm_up()
+    while True:
+        finite = bounded(network, dict.fromkeys(network.queues, room))
+        result = allowance.check(Question(finite, question.query))
+        if result.trace or not network.queues or room >= MOST_ROOM:
+            return result
+        room *= 2
 
 
 def _assumptions(network: Network, unknowns: Unknowns) -> tuple[str, ...]:

@@ -1,14 +1,16 @@
 """Symbolic states, their successors, and where they meet a goal."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
 from checker.engine.clauses import Clause
-from checker.parametric import zones
+from checker.parametric import products, zones
 from checker.parametric.constraints import Constraint, Undecided, cases
 from checker.parametric.evaluation import Evaluation, Layout
 from checker.parametric.limits import ClockLimits
+from checker.parametric.products import Contents
 from checker.parametric.terms import Term
 from checker.parametric.transitions import Arrival, Discrete, Effect, Move, Transition, Transitions
 from checker.parametric.zones import Difference, Guard, Matrix, Zone
@@ -20,6 +22,7 @@ class State(NamedTuple):
     discrete: Discrete
     zone: Zone
     constraint: Constraint
+    contents: Contents
 
     def terms(self) -> list[Term | None]:
         return [*self.discrete.values, *(limit for row in self.zone for limit in row)]
@@ -47,9 +50,17 @@ class System:
         self._transitions = Transitions(layout, given)
         two_sided = not goal or any(clause.deadlock is not None for clause in goal)
         self.limits = ClockLimits(layout, given, [clause.guard for clause in goal], two_sided)
+        self._queue_count = len(layout.network.queues)
+
+    def without_contents(self) -> "System":
+        """In that system any message can be received at any time."""
+        outline = copy(self)
+        outline._queue_count = 0
+        return outline
 
     def initial(self, constraint: Constraint) -> Iterator[Successor]:
-        start = State(Discrete((), ()), zones.origin(self.layout.zone_size), constraint)
+        origin = zones.origin(self.layout.zone_size)
+        start = State(Discrete((), ()), origin, constraint, ((),) * self._queue_count)
         found = list(self._after(start, self._transitions.initial()))
         yield from found
         for case, begins in cases(
@@ -65,15 +76,20 @@ class System:
 
     def _after(self, state: State, transitions: list[Transition]) -> Iterator[Successor]:
         for transition in transitions:
+            contents = state.contents and products.after(
+                state.contents, transition.effect.operations
+            )
             constraint = state.constraint.narrowed(transition.condition.atoms)
-            if constraint is None:
+            if contents is None or constraint is None:
                 continue
             arrival = transition.effect.arrival
             for case, found in cases(constraint, partial(self._zones, state, transition.effect)):
                 if isinstance(found, Undecided):
                     yield transition, Impasse(case, found)
                 elif isinstance(arrival, Arrival):
-                    yield from ((transition, State(arrival.discrete, z, case)) for z in found)
+                    yield from (
+                        (transition, State(arrival.discrete, z, case, contents)) for z in found
+                    )
                 elif found:
                     yield transition, Impasse(case, arrival)
 

@@ -10,6 +10,7 @@ from checker.model.expressions import Variable
 from checker.model.network import Channel, Edge, Location, Urgency
 from checker.parametric.constraints import Constraint, Split, Undecided, cases
 from checker.parametric.evaluation import Evaluation, Layout, OutOfRange
+from checker.parametric.products import Operation
 from checker.parametric.terms import Term
 from checker.parametric.zones import Guard
 
@@ -48,6 +49,7 @@ class Effect(NamedTuple):
     guard: Guard
     obstacles: tuple[Guard, ...]
     arrival: Arrival | Undecided
+    operations: tuple[Operation, ...] = ()
 
 
 class Transition(NamedTuple):
@@ -117,13 +119,25 @@ class Transitions:
             return None
         guards = (_joint_guard(parts, evaluation) for parts in rivals)
         obstacles = tuple(each for each in guards if each is not None)
+        operations = self._operations(move, evaluation, sends=False)
         try:
             arrival = self._arrival(move, evaluation, case)
         except Undecided as reason:
             if isinstance(reason, OutOfRange) and self._network.range_errors_disable:
                 return None
-            return Effect(guard, obstacles, reason)
-        return Effect(guard, obstacles, arrival) if arrival else None
+            return Effect(guard, obstacles, reason, operations)
+        operations += self._operations(move, evaluation, sends=True)
+        return Effect(guard, obstacles, arrival, operations) if arrival else None
+
+    def _operations(self, move: Move, evaluation: Evaluation, sends: bool) -> tuple[Operation, ...]:
+        return tuple(
+            Operation(
+                self._network.queues.index(each.queue), sends, evaluation.number(each.message)
+            )
+            for part in move.parts
+            for each in part.edge.transfers
+            if each.sends == sends
+        )
 
     def _arrival(self, move: Move, evaluation: Evaluation, case: Constraint) -> Arrival | None:
         for part in move.parts:

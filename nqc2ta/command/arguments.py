@@ -15,7 +15,7 @@ from nqc2ta.jobs.request import Request
 NAME = "nqc2ta"
 DESCRIPTION = """Check that a LEGO RCX program meets its deadlines, before you flash it.
 
-FILE is an NQC program, an .rcx image, or a timed-automata model (.xml, .xta, .ta, .tck).
+FILE is an NQC program, an .rcx image, or a timed-automata model (.xml, .xta, .ta, .tck, .if).
 With no property, a program gets the built-in checks. Several files, or a folder of programs,
 give one table.
 

@@ -117,6 +117,7 @@ SECTIONS = {
             type=click.Choice([each.value for each in Tuning]),
         ),
         _choice("--order", "bfs|dfs|random", "The order of the search."),
+        _choice("--direction", "forward|backward", "How to search over unbounded channels."),
         _number("--workers", "Threads for one search."),
         _number("--jobs", "Checks at once, for --find or a class. Default: one per core."),
         _option("--scheduler", "Run those checks on a Dask cluster.", metavar="ADDRESS"),

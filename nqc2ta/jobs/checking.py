@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import checker
+from checker.model.queries import Form
 from checker.model.results import Result
 from checker.options import Options
 from nqc2ta.jobs.subject import Subject
@@ -14,7 +15,10 @@ from nqc2ta.report.story import retell
 def check(subject: Subject, report: Report) -> Report:
     """Raises `ModelError` if a run goes wrong."""
     model, options = subject.searched, with_memory_limit(subject.request.options)
-    is_symbolic = bool(subject.unknowns(model))
+    is_symbolic = bool(subject.unknowns(model) or model.network.queues) or (
+        subject.unbounded
+        and all(q.form in (Form.POSSIBLY, Form.INVARIANTLY) for q in model.queries)
+    )
     if subject.request.explain:
         searched = [] if is_symbolic else checker.removals(model.network, model.queries, options)
         report = replace(report, removals=(*model.removals, *searched))
@@ -32,12 +36,16 @@ def with_memory_limit(options: Options, searches: int = 1) -> Options:
 
 
 def _check_symbolically(subject: Subject, report: Report, options: Options) -> Report:
-    from checker.parametric import synthesise
+    from checker.parametric import Method, synthesise
 
     model = subject.searched
     unknowns, assumed = subject.unknowns(model), subject.assumed(model)
+    # Without --param it is a verdict that is asked for, rather than all the values.
+    method = Method(subject.request.direction, stops_early=not subject.request.unknowns)
     verdicts, assumptions = [], list(report.assumptions)
-    for each in synthesise(model.network, model.queries, unknowns, assumed, options, model.world):
+    for each in synthesise(
+        model.network, model.queries, unknowns, assumed, options, model.world, method
+    ):
         verdict = replace(_verdict(subject, each.result), remarks=each.remarks)
         if each.constraint is not None:
             constraint = Constraint(each.constraint, each.fails, each.exact, each.example)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
+from typing import Literal
 
 from checker.options import Options
 
@@ -30,6 +31,7 @@ class Request:
     ranges: Mapping[str, Sequence[int]] = field(default_factory=dict)
     unknowns: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
+    direction: Literal["forward", "backward"] | None = None
 
     world: Path | None = None
     no_world: bool = False
@@ -107,6 +109,7 @@ class Request:
             *_each("--set", (f"{name}={value}" for name, value in self.constants.items())),
             *_each("--param", self.unknowns),
             *_each("--assume", self.assumed),
+            *(["--direction", self.direction] if self.direction else []),
             *([] if self.options.reduce else ["--no-reduce"]),
             *(["--observer", self.options.observer] if self.options.observer else []),
             *_each("--engine", sorted(each.value for each in self.options.tuning)),

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import checker
+from checker.model.queues import MOST_ROOM, bounded
 from checker.model.results import ModelError
 from checker.source import Files, InputError, error
 from nqc2ta.extract import Extraction
@@ -69,7 +70,8 @@ def _simulate(subject: Subject, report: Report) -> Report:
     report = replace(report, model=model, assumptions=model.assumptions)
     options = with_memory_limit(request.options)
     try:
-        trace = checker.simulate(model.network, request.seed, request.duration, options)
+        network = bounded(model.network, dict.fromkeys(model.network.queues, MOST_ROOM))
+        trace = checker.simulate(network, request.seed, request.duration, options)
     except ModelError as failure:
         return _with_fault(report, failure, model)
     settings = ("--seed", str(request.seed), "--duration", f"{float(request.duration):.12g}")

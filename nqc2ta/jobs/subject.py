@@ -29,6 +29,7 @@ class Subject(ABC):
 
     setting: Setting
     image: Image | None = None
+    unbounded = False  # whether it has a counter or a channel with no bound
     reserved: Sequence[Path] = ()
 
     def __init__(self, request: Request) -> None:
@@ -139,7 +140,7 @@ class ModelSubject(Subject):
         host = formats.Host(constants=request.constants, unknowns=frozenset(request.unknowns))
         self._read = formats.read_model(request.file, host)
         self._require((*request.constants, *request.unknowns), self._read.constants, "constant")
-        self.setting = Setting(request.file)
+        self.setting, self.unbounded = Setting(request.file), self._read.unbounded
 
     def unknowns(self, model: Extraction) -> Mapping[str, Variable]:
         return self._read.unknowns
@@ -153,7 +154,10 @@ class ModelSubject(Subject):
             tuple(given if self.properties else (*formats.own_queries(model), *given)),
             assumptions=(OVER_APPROXIMATE,) if network.over_approximate else (),
             world=(),
-            tellers={each: Signal(each, each.name) for each in network.variables},
+            tellers={
+                each: Signal(each, each.name, model.words.get(each, ()))
+                for each in (*network.variables, *model.words)
+            },
         )
 
 
