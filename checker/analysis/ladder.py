@@ -6,6 +6,7 @@ what is found counts only once it has been replayed. A *hunt* may lack runs, and
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 
 from checker.analysis.switching import Place
@@ -19,6 +20,7 @@ from checker.reduce.passes import would_switch_off
 
 _PATIENCES = (0, 32, 1024)
 _SHORT_CYCLES, _DIVE = 50_000, 500  # states
+_LARGE, _GLANCE = 2_000, 10  # edges, and states for each
 Flags = tuple[Variable, ...]
 
 
@@ -38,6 +40,7 @@ class Rung:
     few: bool = False
     without: frozenset[Place] = frozenset()
     sleeps: bool = False  # observer slicing switches processes off
+    bare: bool = False  # no pass is run
     covers: bool = False
     probe: int = 0
     order: str | None = None
@@ -54,7 +57,7 @@ class Rung:
 
     def gives_way(self, stats: Stats) -> bool:
         is_hopeless = self.patience is not None or self.order or stats.stored > 4 * stats.discrete
-        return bool(0 < self.probe < stats.visited and is_hopeless)
+        return bool(0 < self.probe < stats.visited and (is_hopeless or self.bare))
 
 
 def size_of(problem: Problem) -> int:
@@ -67,7 +70,7 @@ class Ladder:
         switches = problem.network.switches
         self._folds = Reduction.FOLDING in permitted and problem.network.pace is not None
         self._patience = _PATIENCES[0] if self._folds else None
-        self._sleeps = would_switch_off(problem, options)
+        self._problem, self._options = problem, options
         self._merges = Reduction.MERGING in permitted
         self._accelerates = Reduction.ACCELERATION in permitted and self._merges and self._folds
         # A further rung costs as much to compile as a few states for each edge to search.
@@ -83,6 +86,16 @@ class Ladder:
         self.unknown = flags(Reduction.UNKNOWN_VALUES)
         self._counted = flags(Reduction.COUNTED_LOOPS)
         self._few = bool(switches.likely) and Reduction.UNKNOWN_VALUES in permitted
+
+    @cached_property
+    def _sleeps(self) -> bool:
+        return would_switch_off(self._problem, self._options)
+
+    def glances(self) -> list[Rung]:
+        """For a network so large that the passes cost more than a short search without them."""
+        size = size_of(self._problem)
+        is_worth_it = size > _LARGE and self._options.reduce and not self._folds
+        return [Rung(bare=True, probe=_GLANCE * size)] * is_worth_it
 
     def probes(self) -> list[Rung]:
         is_alone = not (self._merges or self._loose or self._sliced or self.unknown)

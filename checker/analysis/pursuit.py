@@ -88,9 +88,10 @@ class Pursuit:
         yield
 
     def _begin(self) -> Work[None]:
-        for rung in self._ladder.probes():
-            yield from self._search(rung)
-            yield
+        for first_tries in (self._ladder.glances, self._ladder.probes):
+            for rung in first_tries():
+                yield from self._search(rung)
+                yield
         if any(map(self._needs_witness, self._open)):
             for rungs in self._ladder.hunts():
                 self._race.enter(self._hunt(rungs), -_HUNT_LAG, _HUNT)

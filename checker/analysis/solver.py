@@ -69,9 +69,10 @@ class Solver:
             merges=rung.merges,
             accelerates=rung.accelerates,
         )
-        key = (*vars(problem).values(), rung.sleeps)
+        key = (*vars(problem).values(), rung.sleeps, rung.bare)
         if key not in self._compiled:
-            self._compiled[key] = self.compile(reduce_problem(problem, self.options, rung.sleeps))
+            reduced = problem if rung.bare else reduce_problem(problem, self.options, rung.sleeps)
+            self._compiled[key] = self.compile(reduced)
         return self.search(self._compiled[key], strategy)
 
     def compile(self, problem: Problem) -> Compiled:

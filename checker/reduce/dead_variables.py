@@ -28,7 +28,7 @@ from checker.model.network import Channel, Edge, Network, Process
 from checker.model.ranges import initial_range
 from checker.model.reductions import Reduction, Removal
 from checker.model.walk import walk, with_edges
-from checker.reduce.effects import Name, Names, edge_effects, effects, effects_of
+from checker.reduce.effects import MOST_REMEMBERED, Name, Names, edge_effects, effects, effects_of
 
 Flow = tuple[set[Name], set[Name]]  # what is read before it is assigned; what is surely assigned
 
@@ -43,6 +43,8 @@ def reset_dead_variables(network: Network, kept: Collection[Name]) -> tuple[Netw
         if variable.storage is Storage.STATE and not variable.shape
         if variable in written and variable not in kept
     ]
+    if not scalars:
+        return network, []
     dead: dict[Edge, set[Name]] = defaultdict(set)
     for edge, names in (*_dead_by_location(network, scalars), *_dead_on_arrival(network, scalars)):
         dead[edge] |= names
@@ -87,7 +89,7 @@ def _function_flow(function: Function) -> Flow:
     return _block_flow(function.body)
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=MOST_REMEMBERED)
 def _edge_flow(edge: Edge) -> tuple[Names, set[Name], set[Name]]:
     """What its guard and channel read, and the flow of its updates."""
     tested = effects((edge.guard, *(edge.sync.indices if edge.sync else ()))).all_reads

@@ -24,7 +24,7 @@ Name = Variable | Clock | str  # a string stands for the location of the process
 
 Names = frozenset[Name]
 T = TypeVar("T")
-_MOST_REMEMBERED = 100_000
+MOST_REMEMBERED = 200_000  # nodes, or edges
 
 
 class Effects(NamedTuple):
@@ -40,20 +40,24 @@ class Effects(NamedTuple):
         return self.all_reads | self.writes
 
 
+_NONE = Effects()
 # By identity, since hashing a node costs as much as walking it. Holding the node keeps its id.
 _remembered: dict[int, tuple[Node, Effects]] = {}
 
 
 def effects(nodes: Iterable[Node]) -> Effects:
-    each = [effects_of(node) for node in nodes]
-    return Effects(*(frozenset().union(*sets) for sets in zip(*each, strict=True)))
+    distinct = {id(found): found for found in map(effects_of, nodes) if found is not _NONE}
+    if len(distinct) < 2:
+        return next(iter(distinct.values()), _NONE)
+    return Effects(*(frozenset().union(*sets) for sets in zip(*distinct.values(), strict=True)))
 
 
 def effects_of(root: Node) -> Effects:
     if id(root) not in _remembered:
-        if len(_remembered) > _MOST_REMEMBERED:
+        if len(_remembered) > MOST_REMEMBERED:
             _remembered.clear()
         found = _walked(root)
+        found = _NONE if found == _NONE else found
         _remembered[id(root)] = root, found
     return _remembered[id(root)][1]
 
@@ -121,6 +125,6 @@ def function_effects(function: Function) -> Effects:
     return effects(function.body)
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=MOST_REMEMBERED)
 def edge_effects(edge: Edge) -> Effects:
     return effects(edge_parts(edge))

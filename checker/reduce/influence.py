@@ -12,7 +12,7 @@ from functools import lru_cache
 from checker.model.expressions import ClockRef, Const, Expr, Ref
 from checker.model.network import Edge, Network, Process, Urgency
 from checker.model.walk import edge_parts, walk
-from checker.reduce.effects import Name, edge_effects, effects
+from checker.reduce.effects import MOST_REMEMBERED, Name, edge_effects, effects
 from checker.reduce.meetings import Seat
 from checker.reduce.sojourns import Move, Phase
 
@@ -67,7 +67,7 @@ def _needs(processes: Mapping[str, Process], phase: Phase) -> dict[Need, set[Nee
     return needs
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=MOST_REMEMBERED)
 def _reads_and_writes(edge: Edge) -> tuple[set[Need], set[Need]]:
     """An array that the edge only indexes with constants counts element by element."""
     found = edge_effects(edge)

@@ -43,7 +43,7 @@ OFF = "switched off"  # no name in a model has a space
 def slice_by_observer(
     network: Network, criterion: Criterion, observer: Process | None
 ) -> tuple[Network, list[Removal]]:
-    ways = meetings(network)
+    ways = meetings(network) if sum(not each.observer for each in network.processes) > 1 else None
     if ways is None:
         return network, []
     by_place = phases(network, ways, observer) if observer else None

@@ -43,9 +43,10 @@ def find_symmetries(
 ) -> tuple[Network, list[Removal]]:
     """`watched` are those of the `observed` whose truth the engine keeps in the state."""
     movers = [p for p in network.processes if not p.observer and not is_off(p)]
-    paced = [p for p in movers if any(network.pace in edge_effects(e).writes for e in p.edges)]
+    paced = [p for p in movers if network.pace and network.pace in effects(process_parts(p)).writes]
     controlled = effects(part for process in paced for part in process_parts(process)).mentions
-    kinds = {process: _kind(process, controlled) for process in movers if process not in paced}
+    sizes = Counter(len(process.edges) for process in movers)
+    kinds = {p: _kind(p, controlled) for p in movers if sizes[len(p.edges)] > 1 and p not in paced}
     counts = Counter(kinds.values())
     movers = [process for process, kind in kinds.items() if counts[kind] > 1]
     if not movers and not _indexes_by_choice(network):
