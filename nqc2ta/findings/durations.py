@@ -50,7 +50,7 @@ class Durations:
         self._points = defaultdict(list)
         for point in values.graph:
             self._points[point.node].append(point)
-        self.cost = cache(self._cost)
+        self.cost, self.lap = cache(self._cost), cache(self.quickest_lap)
         self._timed_loops = {loop: bound for loop in shape.loops if (bound := self._timed(loop))}
         self.open_ended = [
             each for each in shape.loops if each.polls and each not in self._timed_loops

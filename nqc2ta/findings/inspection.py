@@ -14,7 +14,6 @@ from nqc2ta.extract.dataflow import Dataflow
 from nqc2ta.extract.firmware import Firmware
 from nqc2ta.extract.flow import Flow
 from nqc2ta.extract.monitor import Monitor
-from nqc2ta.extract.needs import Needs
 from nqc2ta.findings.arithmetic import (
     Counters,
     Divisions,
@@ -149,9 +148,7 @@ class _Inspector:
 
     def _search(self, watch: Watch) -> dict[Suspicion, Answer]:
         survey = self._survey
-        # A leftover that is computed with would have to be tried with each of its 65,536 values.
-        leftovers = Needs(survey.data, fresh=survey.fresh).leftovers.values()
-        is_forced = not watch.wants_fresh and any(bands.exact for bands in leftovers)
+        is_forced = not watch.wants_fresh and survey.computes_with_leftovers
         if is_forced:
             self._assumptions.append("the searches take what the last run left behind to be 0")
         fresh = survey.fresh or watch.wants_fresh or is_forced

@@ -5,15 +5,17 @@
 
 A manoeuvre takes time, and is sure to end in another command to the same motor. A task is in none
 while it waits for another task, for the input that begins its loop, or with the motor off for any
-input.
+input. A long Wait straight after the last command still belongs to the manoeuvre.
 """
 
 from nqc2ta.extract.dataflow import inputs
 from nqc2ta.extract.flow import Node, leading_to, reachable
+from nqc2ta.extract.motors import MOTOR_COMMANDS
 from nqc2ta.findings.shape import Loop
 from nqc2ta.findings.survey import Survey
 from nqc2ta.rcx.opcodes import Opcode, OutputMode
 
+LONG_WAIT = 30
 DRIVING = (Opcode.SET_OUTPUT, Opcode.SET_DIRECTION)
 
 
@@ -25,14 +27,14 @@ def switches_off(node: Node) -> bool:
     return node.opcode is Opcode.SET_OUTPUT and node.numbers[1] < OutputMode.ON
 
 
-def ends_statement(command: Node) -> bool:
+def _ends_statement(command: Node) -> bool:
     """OnFwd is two commands, and counts as given once both are."""
     then = command.following
     return not (then and then.opcode in DRIVING and then.span == command.span)
 
 
-def openings(survey: Survey, commands: list[Node]) -> set[Node]:
-    """Those of one task's commands to one motor after which it is in a manoeuvre."""
+def manoeuvres(survey: Survey, commands: list[Node]) -> dict[Node, bool]:
+    """Of one task with one motor: where one may begin or end, and whether the task is then in one."""
     task, own = commands[0].task, set(commands)
     nodes = {node for node in survey.nodes if node.task == task}
     others = nodes - own
@@ -54,10 +56,25 @@ def openings(survey: Survey, commands: list[Node]) -> set[Node]:
         return leading_to(pauses & bound, bound)
 
     running, stopped = lasting(escapes), lasting(escapes | polling)
-    lasts = filter(ends_statement, own)
-    return {
-        node for node in lasts if node.following in (stopped if switches_off(node) else running)
-    }
+    marks: dict[Node, bool] = {}
+    for node in filter(_ends_statement, commands):
+        marks[node] = node.following in (stopped if switches_off(node) else running)
+        if not marks[node] and not switches_off(node) and (end := _after_long_wait(survey, node)):
+            marks[node] = True
+            marks.setdefault(end, False)
+    return marks
+
+
+def _after_long_wait(survey: Survey, command: Node) -> Node | None:
+    """A short one may only be there to let a button settle."""
+    node = command.following
+    while node and node.opcode in MOTOR_COMMANDS:
+        node = node.following
+    if node and node.opcode is Opcode.WAIT:
+        return (
+            node.following if survey.values.of(node, node.operands[0]).high >= LONG_WAIT else None
+        )
+    return None
 
 
 def _waits_for_a_task(survey: Survey, loop: Loop) -> bool:

@@ -13,7 +13,7 @@ from nqc2ta.extract.motors import MOTOR_COMMANDS
 from nqc2ta.extract.ports import DRIVE_WORDS, OUTPUT_NAMES
 from nqc2ta.extract.terms import all_of, any_of, assign, no, op
 from nqc2ta.findings.catalogue import Code, listed
-from nqc2ta.findings.manoeuvres import commands_to, ends_statement, openings, switches_off
+from nqc2ta.findings.manoeuvres import commands_to, manoeuvres, switches_off
 from nqc2ta.findings.survey import Survey
 from nqc2ta.findings.watch import Suspicion, Watch
 from nqc2ta.rcx.opcodes import Opcode
@@ -48,7 +48,7 @@ class _MotorWatch(Watch):
 class MotorConflicts(_MotorWatch):
     def __init__(self, survey: Survey) -> None:
         super().__init__(survey)
-        self._openings: dict[tuple[int, int], set[Node]] = {}
+        self._marks: dict[tuple[int, int], dict[Node, bool]] = {}
         self._busy: dict[tuple[int, int], Variable] = {}
         # For a pair of tasks and a command of one of them: the ports where it may disturb.
         clashes: dict[frozenset[int], dict[Node, list[int]]] = defaultdict(dict)
@@ -56,12 +56,12 @@ class MotorConflicts(_MotorWatch):
             by_task = defaultdict(list)
             for node in commands:
                 by_task[node.task].append(node)
-            begun = {t: openings(survey, own) for t, own in by_task.items() if len(by_task) > 1}
+            marks = {t: manoeuvres(survey, own) for t, own in by_task.items() if len(by_task) > 1}
             for victim, intruder in permutations(by_task, 2):
-                exposed = begun[victim] & survey.shape.beside(victim, intruder)
+                exposed = set(filter(marks[victim].get, survey.shape.beside(victim, intruder)))
                 for node in filter(survey.shape.beside(intruder, victim).__contains__, commands):
                     if self._may_disturb(node, exposed):
-                        self._openings[victim, port] = begun[victim]
+                        self._marks[victim, port] = marks[victim]
                         self.outputs.add(port)
                         clashes[frozenset((victim, intruder))].setdefault(node, []).append(port)
         self._clashes = {
@@ -92,8 +92,8 @@ class MotorConflicts(_MotorWatch):
         return [port for port in range(PORTS) if any(n.task in tasks for n in self.commands[port])]
 
     def declare(self) -> None:
-        self._busy = {key: self.brick.plan.variable("in_manoeuvre") for key in self._openings}
-        self.tasks.update(task for task, _ in self._openings)
+        self._busy = {key: self.brick.plan.variable("in_manoeuvre") for key in self._marks}
+        self.tasks.update(task for task, _ in self._marks)
 
     def wrong_after(self, suspicion: Suspicion, node: Node, then: Node | None) -> Expr:
         pair, clashes = self._clashes[suspicion]
@@ -108,13 +108,9 @@ class MotorConflicts(_MotorWatch):
 
     def record(self, node: Node, then: Node | None) -> Effect:
         updates = (
-            assign(busy, node in self._openings[task, port])
-            for (task, port), busy in self._busy.items()
-            if task == node.task
-            and (
-                (node in self.commands[port] and ends_statement(node))
-                or port in self._handed_over.get(node, ())
-            )
+            assign(self._busy[task, port], marks.get(node, False))
+            for (task, port), marks in self._marks.items()
+            if task == node.task and (node in marks or port in self._handed_over.get(node, ()))
         )
         return super().record(node, then) + do(*updates)
 
@@ -130,7 +126,7 @@ class MotorConflicts(_MotorWatch):
             last, changed = self.last_values(trace), [c.variable for c in trace.steps[-1].changes]
             hit = [p for p in ports if last.get(self._busy[victim, p]) and self.told[p] in changed]
             ports = hit or ports
-        begun = [n for n in self.commands[ports[0]] if n in self._openings[victim, ports[0]]]
+        begun = [n for n in self.commands[ports[0]] if self._marks[victim, ports[0]].get(n)]
         intruder, other = (self.survey.task_label(task) for task in (node.task, victim))
         message = (
             f"task {intruder} changes {listed(OUTPUT_NAMES[port] for port in ports)} while task "

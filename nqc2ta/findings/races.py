@@ -85,7 +85,7 @@ class LostUpdates(Watch):
             marks = self._marks[update.store.task, update.cell]
             for cell in sorted(update.copies - set(marks), key=lambda cell: cell.slot):
                 marks[cell] = self.brick.plan.variable("copy", range(STALE + 1))
-                self.need_pointers([n for n in self.data.writers[cell] if n in self.survey.nodes])
+                self.need_pointers([*filter(self.survey.values.reaches, self.data.writers[cell])])
             self.need_pointers([update.store, *update.rivals])
             for node in (update.store, *update.rivals) if self._shows_values else ():
                 self.brick.needs.need_result(node)

@@ -8,37 +8,44 @@ through variables, timers and other tasks.
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache
 
 from nqc2ta.extract.arithmetic import ARITHMETIC
-from nqc2ta.extract.dataflow import Store, inputs
 from nqc2ta.extract.events import triggers
 from nqc2ta.extract.firmware import TICKS_PER_MS
-from nqc2ta.extract.flow import Node, leading_to, reachable
+from nqc2ta.extract.flow import Node
 from nqc2ta.extract.motors import MOTOR_COMMANDS
 from nqc2ta.extract.ports import SENSOR_NAMES
-from nqc2ta.extract.timers import TIMER_SOURCES
 from nqc2ta.findings.durations import Duration
+from nqc2ta.findings.influence import Influence
 from nqc2ta.findings.pulses import is_counted, sensor_reads
 from nqc2ta.findings.survey import Survey
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
-from nqc2ta.rcx.program import Operand
 from nqc2ta.report import Reaction
 
 MAX_HOPS = 8
+MAX_WORK = 400_000  # instructions passed, if each way were through the whole task
 _PASSING_ON = {*ARITHMETIC, Opcode.SET_SOURCE, Opcode.START_TASK}
 
 
 def reactions(survey: Survey) -> Iterator[Reaction]:
-    worst, watching = (_Delays(survey, watching=each) for each in (False, True))
+    influence = Influence(survey)
+    worst, watching = (_Delays(survey, influence, watching=each) for each in (False, True))
     for port, name in enumerate(SENSOR_NAMES):
         if reads := sensor_reads(survey, port):
             pulse, seen = _pulse(survey, port, reads)
-            delay, follows = _delay(worst.to_pins(reads), watching.to_pins(reads))
+            try:
+                delay, follows = _delay(worst.to_pins(reads), watching.to_pins(reads))
+            except _TooLarge:
+                delay, follows = math.inf, "the program is too large to follow it to a motor"
             yield Reaction(name, f"{seen}; {follows}", _milliseconds(pulse), _milliseconds(delay))
         elif any(trigger.source == port for trigger in triggers(survey.flow)):
             yield Reaction(name, "only events watch it, for which no times are worked out")
+
+
+class _TooLarge(Exception):
+    pass
 
 
 def _milliseconds(ticks: float) -> Fraction | None:
@@ -57,14 +64,14 @@ def _pulse(survey: Survey, port: int, reads: list[Node]) -> tuple[float, str]:
     gaps: list[tuple[Duration, list[Node]]] = []
     for task in dict.fromkeys(node.task for node in reads):
         own = [node for node in reads if node.task == task]
-        if any(map(durations.quickest_lap, own)) and (way := durations.longest(own, own)):
+        if any(map(durations.lap, own)) and (way := durations.longest(own, own)):
             gaps.append((way, own))
     if not gaps:
         return math.inf, "it is not read over and over, so a pulse of any length can be missed"
     (gap, culprit), own = min(gaps, key=lambda found: found[0].ticks)
     task = culprit.task
     margin = durations.slack(task) + most - least
-    lap = min(filter(None, map(durations.quickest_lap, own)))
+    lap = min(filter(None, map(durations.lap, own)))
     text = f"a pulse of {_told(gap + margin)} is always seen"
     if gap == math.inf:
         text = f"a pulse of any length can be missed during the loop on line {culprit.span.line}"
@@ -93,9 +100,11 @@ class _Delays:
     A delay is None where no motor depends on the value.
     """
 
-    def __init__(self, survey: Survey, *, watching: bool) -> None:
+    def __init__(self, survey: Survey, influence: Influence, *, watching: bool) -> None:
+        self._influence = influence
         self._survey, self._durations, self._watching = survey, survey.durations, watching
         self._polls = survey.durations.open_ended
+        self._work = 0
         self._after = cache(self._after_node)
 
     def to_pins(self, reads: list[Node]) -> float | None:
@@ -107,8 +116,9 @@ class _Delays:
         """From a change of what the `peers` all read, by way of one of the `reads`."""
         delays = []
         for read in reads:
-            after, lag = self._after(read, hops), self._durations.quickest_lap(read)
-            if after is not None and lag is not None:
+            after = self._after(read, hops)
+            if after is not None and (lag := self._durations.lap(read)):
+                self._count_a_way(read)
                 # A task that waits at a peer waits for this very change.
                 polls = (loop.nodes for loop in self._polls if read not in loop.nodes)
                 waiting = set(peers).intersection(set().union(*polls))
@@ -121,12 +131,13 @@ class _Delays:
 
     def _after_node(self, node: Node, hops: int) -> float | None:
         """From when the node uses the changed value until a motor command."""
+        self._count_a_way(node)
         if node.opcode in MOTOR_COMMANDS:
             return 0
         if not hops:
             return None
         if node.opcode is Opcode.TEST:
-            return self._onward(node, self._controlled(node), hops)
+            return self._onward(node, self._influence.controlled(node), hops)
         if node.opcode is Opcode.START_TASK:
             nodes = self._survey.flow.tasks[node.numbers[0]]
             later = self._onward(nodes[0], set(filter(self._survey.values.reaches, nodes)), hops)
@@ -135,9 +146,18 @@ class _Delays:
             return None if later is None else self._durations.cost(node) + later
         return self._passed_on(node, hops) if node.opcode in _PASSING_ON else None
 
+    def _count_a_way(self, start: Node) -> None:
+        self._work += len(self._survey.flow.tasks[start.task])
+        if self._work > MAX_WORK:
+            raise _TooLarge
+
     def _way(self, start: Node, goals: set[Node]) -> float | None:
         """Not through a wait for something else: what comes after that follows the other thing."""
-        polls = [loop for loop in self._polls if loop.nodes.isdisjoint({start, *goals})]
+        if not goals:
+            return None
+        self._count_a_way(start)
+        ends = {start, *goals}
+        polls = [loop for loop in self._polls if loop.nodes.isdisjoint(ends)]
         avoided = {start}.union(*(loop.nodes for loop in polls))
         way = self._durations.longest([start], goals, avoided)
         return way.ticks if way else None
@@ -159,43 +179,12 @@ class _Delays:
         return max(delays, default=None)
 
     def _passed_on(self, write: Node, hops: int) -> float | None:
-        survey, target = self._survey, write.operands[0]
-        stores: list[Store] = [*survey.cells(write, target)] or [target]
-        readers = [node for node in survey.nodes if not set(stores).isdisjoint(self._reads(node))]
-        seeing = [n for n in readers if any(write in survey.data.reaching(n, s) for s in stores)]
+        readers = self._influence.readers(write)
+        seeing = [node for node in readers if readers[node]]
         own = (node for node in seeing if node.task == write.task and node is not write)
         foreign = [node for node in seeing if node.task != write.task]
-        delays = [self._by_way_of(write, own, hops), self._noticed(foreign, readers, hops - 1)]
+        delays = [self._by_way_of(write, own, hops), self._noticed(foreign, [*readers], hops - 1)]
         tests = (node for node in seeing if node.opcode is Opcode.TEST)
-        timed = tests if target.source is From.TIMER else ()
+        timed = tests if write.operands[0].source is From.TIMER else ()
         running = max(map(self._durations.timer_runs, timed), default=0)
         return max((running + delay for delay in delays if delay is not None), default=None)
-
-    def _reads(self, node: Node) -> Iterator[Store]:
-        for operand in inputs(node):
-            yield from self._survey.cells(node, operand)
-            if operand.source in TIMER_SOURCES:
-                yield Operand(From.TIMER, operand.value)
-
-    def _controlled(self, test: Node) -> set[Node]:
-        """The nodes that, before the test is made again, come after one outcome only, or are sure
-        to come after one only."""
-        survey = self._survey
-        branches = [then for then in test.successors if then in survey.successors(test)]
-        if len(branches) < 2:
-            return set()
-
-        def step(node: Node, barred: Node = test) -> list[Node]:
-            return [] if node in (test, barred) else survey.successors(node)
-
-        first, second = (reachable([branch], step) for branch in branches)
-        ends = [test, *(node for node in first | second if not survey.successors(node))]
-        # `a || b` comes to its body after both outcomes of `a`, but may skip it after one.
-        nexts = reachable(branches, lambda node: step(node) * (node.span == test.span))
-        shared = (node for node in nexts & first & second if node.span != test.span)
-        for body in sorted(shared, key=lambda node: node.instruction.address):
-            others = (first | second) - {body}
-            skips = leading_to(others.intersection(ends), others - {test}).intersection(branches)
-            if len(skips) == 1:
-                return (first | second) - reachable(skips, partial(step, barred=body)) | {body}
-        return first ^ second

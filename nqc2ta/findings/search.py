@@ -21,7 +21,7 @@ from nqc2ta.findings.narrowing import FEW, narrowed, widest_choice
 from nqc2ta.report.story import retell
 
 WORK_PER_SEARCH, WORK_IN_ALL = 400_000, 700_000
-PROCESSOR_SECONDS = 4.5  # only for a slow machine, or for states that are unusually dear
+PROCESSOR_SECONDS = 4  # only for a slow machine, or for states that are unusually dear
 NARROW_SHARE = 0.08
 SEEDS, TASK_MILLISECONDS = range(4), 30_000  # for random runs: the time of all tasks together
 TOO_MANY = "there are too many runs for a quick check; --timeout 60 searches for a minute"

@@ -7,6 +7,7 @@ from nqc2ta.extract import Extraction
 from nqc2ta.extract.dataflow import Cell, Dataflow
 from nqc2ta.extract.firmware import Firmware
 from nqc2ta.extract.flow import Node
+from nqc2ta.extract.needs import Needs
 from nqc2ta.extract.ports import SENSOR_NAMES
 from nqc2ta.findings.durations import Durations
 from nqc2ta.findings.readings import Readings
@@ -36,6 +37,11 @@ class Survey:
         """Those of a short run on a fresh brick."""
         readings = Readings(self.data, self.firmware, short_run=True)
         return Values(self.shape, readings, fresh=True)
+
+    @cached_property
+    def computes_with_leftovers(self) -> bool:
+        """Then a search would have to try each of 65,536 values."""
+        return any(bands.exact for bands in Needs(self.data, fresh=self.fresh).leftovers.values())
 
     def having(self, *opcodes: Opcode) -> list[Node]:
         return [node for node in self.nodes if node.opcode in opcodes]

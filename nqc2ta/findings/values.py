@@ -73,13 +73,17 @@ class Values:
                 followed[task] = self._given(task)
                 self._follow(task)
         self.steps = {(at.node, then.node) for at, thens in self.graph.items() for then in thens}
+        self._successors = {
+            node: [then for then in onward(node) if (node, then) in self.steps]
+            for node in self._memories
+        }
 
     def reaches(self, node: Node) -> bool:
         return node in self._memories
 
     def successors(self, node: Node) -> list[Node]:
         """Those that may follow it in some run, handlers included."""
-        return [then for then in onward(node) if (node, then) in self.steps]
+        return self._successors.get(node, [])
 
     def of(self, node: Node, operand: Operand) -> Numbers:
         memories = self._memories.get(node, {}).values()

@@ -53,7 +53,7 @@ class EndlessWaits(Watch):
         waiting = Suspicion(Code.ENDLESS_WAIT, latches, describe, stands=is_certain)
         self._loops[waiting] = loop
         if not is_certain:
-            sites = [node for node in self.survey.nodes if any(node is test for test, _ in exits)]
+            sites = sorted({test for test, _ in exits}, key=lambda test: test.instruction.address)
             self._ways_out[waiting] = replace(waiting, sites=sites)
 
     def _frozen(self, loop: Loop) -> list[str]:
