@@ -42,7 +42,7 @@ def _may_overflow(survey: Survey) -> list[Node]:
 
 
 def overflows_only_late(survey: Survey) -> list[Node]:
-    return [n for n in _may_overflow(survey) if n not in survey.early_values.overflowing]
+    return [n for n in _may_overflow(survey) if n not in survey.usual_values(n).overflowing]
 
 
 class Overflows(Watch):
@@ -55,7 +55,8 @@ class Overflows(Watch):
         self.suspicions = list(self._suspect())
 
     def _suspect(self) -> Iterator[Suspicion]:
-        early = [n for n in _may_overflow(self.survey) if n in self.survey.early_values.overflowing]
+        survey = self.survey
+        early = [n for n in _may_overflow(survey) if n in survey.usual_values(n).overflowing]
         return (Suspicion(Code.OVERFLOW, sites, self._describe) for sites in _by_statement(early))
 
     def declare(self) -> None:
@@ -123,7 +124,9 @@ class Divisions(Watch):
     def __init__(self, survey: Survey) -> None:
         super().__init__(survey)
         divisions = survey.having(Opcode.DIVIDE)
-        risky = [node for node in divisions if 0 in survey.early_values.of(node, node.operands[1])]
+        risky = [
+            node for node in divisions if 0 in survey.usual_values(node).of(node, node.operands[1])
+        ]
         self.suspicions = [
             Suspicion(Code.DIVISION_BY_ZERO, sites, self._describe)
             for sites in _by_statement(risky)
@@ -178,7 +181,7 @@ class Indices(Watch):
         for node, subscript, slots in _subscripts(survey):
             pointer = subscript.slot
             if pointer.source is From.VARIABLE:
-                if survey.early_values.of(node, pointer).lies_in(slots):
+                if survey.usual_values(node).of(node, pointer).lies_in(slots):
                     continue
                 sites = [each for each in survey.nodes if node in each.successors]
                 describe = partial(self._describe, node, subscript)

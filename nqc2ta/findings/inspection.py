@@ -34,7 +34,7 @@ from nqc2ta.findings.survey import Survey
 from nqc2ta.findings.unset import UnsetReads
 from nqc2ta.findings.unused import unused_code
 from nqc2ta.findings.waits import EndlessWaits
-from nqc2ta.findings.watch import Suspicion, Watch
+from nqc2ta.findings.watch import Watch
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Program
@@ -126,9 +126,12 @@ class _Inspector:
     def _settle(self, watch: Watch) -> None:
         if not watch.suspicions:
             return
-        for suspicion, (is_possible, trace, model, reason) in watch.judge(
-            self._search(watch)
-        ).items():
+        answers = self._search(watch)
+        if any(each.trace for each in answers) and (finer := watch.illustrated()):
+            pairs = zip(answers, self._search(finer), strict=True)
+            answers = [better if better.trace else plain for plain, better in pairs]
+        verdicts = watch.judge(dict(zip(watch.suspicions, answers, strict=True)))
+        for suspicion, (is_possible, trace, model, reason) in verdicts.items():
             if is_possible is False:
                 continue
             site = next(watch.latest(trace, suspicion.sites), suspicion.sites[0])
@@ -146,7 +149,7 @@ class _Inspector:
                     f"({finding.message}): {reason}"
                 )
 
-    def _search(self, watch: Watch) -> dict[Suspicion, Answer]:
+    def _search(self, watch: Watch) -> list[Answer]:
         survey = self._survey
         is_forced = not watch.wants_fresh and survey.computes_with_leftovers
         if is_forced:
@@ -154,15 +157,7 @@ class _Inspector:
         fresh = survey.fresh or watch.wants_fresh or is_forced
         model = self._model(monitor=watch, fresh=fresh, reduce=self._reduce)
         self._assumptions += watch.assumptions
-        answers = self._searcher.answers(model, watch.share, likely=watch.likely)
-        if (
-            any(each.trace for each in answers)
-            and watch.share == 1
-            and (finer := watch.illustrated())
-        ):
-            pairs = zip(answers, self._search(finer).values(), strict=True)
-            answers = [better if better.trace else plain for plain, better in pairs]
-        return dict(zip(watch.suspicions, answers, strict=True))
+        return self._searcher.answers(model, watch.share, likely=watch.likely)
 
 
 def _telling_values(survey: Survey) -> list[int]:

@@ -34,7 +34,7 @@ def _ends_statement(command: Node) -> bool:
 
 
 def manoeuvres(survey: Survey, commands: list[Node]) -> dict[Node, bool]:
-    """Of one task with one motor: where one may begin or end, and whether the task is then in one."""
+    """Where one task may begin or end one with a motor, and whether it is then in one."""
     task, own = commands[0].task, set(commands)
     nodes = {node for node in survey.nodes if node.task == task}
     others = nodes - own

@@ -22,10 +22,12 @@ _RANGES = {
     From.FAST_TIMER: TIMER,
     From.MESSAGE: BYTE,
     From.OUTPUT_STATUS: BYTE,
+    From.WATCH: range(24 * 60),
 }
 _SHORT_RANGES = _RANGES | {
     From.TIMER: range(_SHORT_TIMER),
     From.FAST_TIMER: range(_SHORT_TIMER * FAST_TICKS_PER_TICK),
+    From.BATTERY_LEVEL: range(10_000),  # millivolts
 }
 
 

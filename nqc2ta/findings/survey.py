@@ -33,7 +33,7 @@ class Survey:
         self.driven = [port for port, name in enumerate(SENSOR_NAMES) if name in assigned]
 
     @cached_property
-    def early_values(self) -> Values:
+    def _early_values(self) -> Values:
         """Those of a short run on a fresh brick."""
         readings = Readings(self.data, self.firmware, short_run=True)
         return Values(self.shape, readings, fresh=True)
@@ -42,6 +42,10 @@ class Survey:
     def computes_with_leftovers(self) -> bool:
         """Then a search would have to try each of 65,536 values."""
         return any(bands.exact for bands in Needs(self.data, fresh=self.fresh).leftovers.values())
+
+    def usual_values(self, node: Node) -> Values:
+        """Those of a short run, if one can come to the node."""
+        return self._early_values if self._early_values.reaches(node) else self.values
 
     def having(self, *opcodes: Opcode) -> list[Node]:
         return [node for node in self.nodes if node.opcode in opcodes]
