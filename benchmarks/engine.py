@@ -14,20 +14,22 @@ import click
 from benchmarks.measure import NQC2TA, measure, print_header, print_row
 from benchmarks.models import FAMILIES, fischer
 
-DEFAULT_MODELS = ("fischer:9", "ethernet:10", "bridge:6", "philosophers:7", "token_ring:11")
+DEFAULT_MODELS = ("fischer:9", "ethernet:12", "bridge:6", "philosophers:7", "token_ring:11")
+_ENOUGH_TO_WEIGH = 100_000  # states
 FIGURES = ("Stored", "Search (s)", "Peak (MB)", "Bytes a state")
 
 
 @dataclass(frozen=True)
 class Search:
     stored: int
+    visited: int
     seconds: float
     megabytes: float
 
     def cells(self, idle: "Search | None") -> tuple[str, ...]:
         """What a tool needs for a tiny model is not charged to the states."""
         growth = max(self.megabytes - (idle.megabytes if idle else 0), 0) * 2**20
-        each = f"{growth / self.stored:.0f}"
+        each = f"{growth / self.stored:.0f}" if self.stored >= _ENOUGH_TO_WEIGH else ""
         return f"{self.stored:,}", f"{self.seconds:.3f}", f"{self.megabytes:.0f}", each
 
 
@@ -43,16 +45,17 @@ def main(models: tuple[str, ...], patience: float, peer: str) -> None:
 
     def both(model: Path) -> list[Search | None]:
         command = ["tck-reach", *shlex.split(peer), str(model)]
-        return [_ours(model, patience), _theirs(command, patience) if tck_reach else None]
+        theirs = their_search(command, patience) if tck_reach else None
+        return [our_search(model, patience), theirs]
 
     with tempfile.TemporaryDirectory() as scratch:
         tiny = Path(scratch, "tiny.tck")
         tiny.write_text(str(fischer(2)))
-        _ours(tiny, 10 * patience)  # compiles the kernels
+        our_search(tiny, 10 * patience)  # compiles the kernels
         idle = both(tiny)
         print_header("Model", *FIGURES, *(f"TChecker: {name.lower()}" for name in FIGURES), "Ratio")
         ratios = []
-        for model in _files(models or DEFAULT_MODELS, Path(scratch)):
+        for model in model_files(models or DEFAULT_MODELS, Path(scratch)):
             ours, theirs = both(model)
             ratio = theirs.seconds / ours.seconds if ours and theirs else None
             ratios += [ratio] if ratio else []
@@ -66,7 +69,7 @@ def _cells(search: Search | None, idle: Search | None) -> tuple[str, ...]:
     return search.cells(idle) if search else ("", "no answer", "", "")
 
 
-def _files(models: tuple[str, ...], scratch: Path) -> Iterator[Path]:
+def model_files(models: tuple[str, ...], scratch: Path) -> Iterator[Path]:
     for model in models:
         family, _, size = model.partition(":")
         if family in FAMILIES and size.isdigit():
@@ -79,21 +82,23 @@ def _files(models: tuple[str, ...], scratch: Path) -> Iterator[Path]:
             raise click.UsageError(f"{model} is no file; the families are {', '.join(FAMILIES)}")
 
 
-def _ours(model: Path, patience: float) -> Search | None:
-    run = measure([NQC2TA, model, "--query", "E<> false", "--no-reduce", "--json"], patience)
-    if run.status != 1:
+def our_search(model: Path, patience: float, *options: str) -> Search | None:
+    """Of all states, on one thread unless the options say otherwise."""
+    everything = ["--query", "E<> false", "--no-reduce", "--workers", "1", "--json"]
+    run = measure([NQC2TA, model, *everything, *options], patience)
+    if run.status not in (1, 3):
         return None
     stats = json.loads(run.output)["results"][0]["stats"]
-    return Search(stats["stored"], stats["search_seconds"], run.megabytes)
+    return Search(stats["stored"], stats["visited"], stats["search_seconds"], run.megabytes)
 
 
-def _theirs(command: list[str], patience: float) -> Search | None:
+def their_search(command: list[str], patience: float) -> Search | None:
     run = measure(command, patience)
     if run.status != 0:
         return None
     figures = dict(line.split(maxsplit=1) for line in run.output.splitlines())
-    stored, seconds = figures["STORED_STATES"], figures["RUNNING_TIME_SECONDS"]
-    return Search(int(stored), float(seconds), run.megabytes)
+    stored, visited = (int(figures[f"{name}_STATES"]) for name in ("STORED", "VISITED"))
+    return Search(stored, visited, float(figures["RUNNING_TIME_SECONDS"]), run.megabytes)
 
 
 if __name__ == "__main__":

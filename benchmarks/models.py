@@ -1,4 +1,4 @@
-"""Classic protocols for any number of parties, in TChecker's format."""
+"""Classic protocols for any number of parties, mostly in TChecker's format."""
 
 from collections.abc import Callable
 
@@ -95,6 +95,33 @@ def bridge(size: int) -> Text:
         model.edge("starting", "crossing", f"{x}>=7", f"{x}=0")
         model.edge("crossing", "far", f"{x}>=3", f"{advance};length=length-1")
     return model
+
+
+def bridge_with_functions(size: int) -> str:
+    """The same in UPPAAL's .xta, with the queue behind functions that loop."""
+    return f"""
+        const int N = {size};
+        typedef int[1, N] Train;
+        int[0, N] queue[N + 1];
+        int[0, N] length() {{ int n = 0; while (queue[n] != 0) n++; return n; }}
+        void join(Train train) {{ queue[length()] = train; }}
+        void leave() {{ for (k : int[0, N - 1]) queue[k] = queue[k + 1]; }}
+        int[0, N] place(Train train) {{
+            for (k : int[0, N - 1]) if (queue[k] == train) return k;
+            return N;
+        }}
+        process T(const Train me) {{
+            clock x;
+            state far, stopped, near {{ x <= 20 }}, starting {{ x <= 15 }}, crossing {{ x <= 5 }};
+            init far;
+            trans far -> near {{ assign join(me), x = 0; }},
+                near -> crossing {{ guard place(me) == 0 && x >= 10; assign x = 0; }},
+                near -> stopped {{ guard place(me) != 0; }},
+                stopped -> starting {{ guard place(me) == 0; assign x = 0; }},
+                starting -> crossing {{ guard x >= 7; assign x = 0; }},
+                crossing -> far {{ guard x >= 3; assign leave(); }};
+        }}
+        system T;"""
 
 
 def philosophers(size: int) -> Text:
