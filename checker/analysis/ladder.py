@@ -121,9 +121,9 @@ class Ladder:
 
     def for_cycles(self) -> list[Rung]:
         """Breadth first finds the shortest cycles, but long ones very late."""
-        if self._is_plain or self._order:
-            return self.unmerged()
         proof = [Rung(covers=True)] * (not self._folds)
+        if self._is_plain or self._order:
+            return [*proof, *self.unmerged()]
         short = Rung(self._patience, few=self._few, probe=_SHORT_CYCLES, order="bfs")
         hunt = [Rung(self._patience, few=True, order="dfs")] * self._few
         return [*proof, short, *hunt, *(replace(rung, order="dfs") for rung in self.unmerged())]

@@ -39,7 +39,10 @@ class Worker:
 
 
 class Crew:
-    def __init__(self, compiled: Compiled, storage: Storage, threads: int) -> None:
+    """`settings` are those of every thread's `Work`."""
+
+    def __init__(self, compiled: Compiled, storage: Storage, threads: int, **settings: int) -> None:
+        self._settings = settings
         self._compiled, self._storage, self._threads = compiled, storage, threads
         self._bell = zeros((1,), bool)
         self.workers = [self._new_worker(storage.stores[0])]
@@ -50,7 +53,7 @@ class Crew:
     def _new_worker(self, store: Store) -> Worker:
         near, far, sent = (workspace.new_box(self._compiled.tables) for _ in range(3))
         mail = Mail(near=near, far=far, bell=self._bell)
-        return Worker(workspace.new_work(self._compiled), store, mail, sent)
+        return Worker(workspace.new_work(self._compiled, **self._settings), store, mail, sent)
 
     @property
     def waiting(self) -> int:

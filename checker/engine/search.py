@@ -45,14 +45,23 @@ class Search:
         self.finished = False
         self._tuning = tuning_for(compiled, strategy, budget.options)
         compiled.tune(self._tuning)
+        self._goals = {goal: index for index, goal in enumerate(compiled.problem.goals)}
+        self._spent = Stats()
+        self._begin(guesses_deadlocks=not compiled.problem.script_length)
+
+    def _begin(self, guesses_deadlocks: bool) -> None:
+        """See `kernels.deadlocks` for the guess."""
+        compiled, strategy = self.compiled, self.strategy
+        self._guessed = compiled.goals_about_deadlock if guesses_deadlocks else []
         settings = store_settings(compiled, strategy, self._tuning)
         self._storage = Storage(compiled.tables, settings, Tuning.NO_SHARING not in self._tuning)
         self.store = self._storage.stores[0]
-        self._crew = Crew(compiled, self._storage, threads_for(compiled, strategy, budget.options))
-        self._crew.workers[0].work.seed = strategy.seed << 32
-        self._goals = {goal: index for index, goal in enumerate(compiled.problem.goals)}
+        threads = threads_for(compiled, strategy, self._budget.options)
+        even = compiled.tables.needs_deadlocks and not guesses_deadlocks
+        self._crew = Crew(
+            compiled, self._storage, threads, seed=strategy.seed << 32, evens_limits=even
+        )
         self._moves = 256
-        self._spent = Stats()
 
     @property
     def stats(self) -> Stats:
@@ -79,9 +88,12 @@ class Search:
             raise LimitReached("a run's times grow too large for the engine") from None
         finally:
             self._spent += Stats(search_seconds=time.perf_counter() - start)
-        for worker in self._crew.workers:
-            if worker.has_fault:
-                raise self._fault(worker)
+        faulty = [worker for worker in self._crew.workers if worker.has_fault]
+        if any(faulty or self.found(goal) for goal in self._guessed):
+            self._spent = replace(self.stats, discrete=0, stored=0)
+            self._begin(guesses_deadlocks=False)
+        elif faulty:
+            raise self._fault(faulty[0])
         self.finished = not self._crew.waiting
         if self.finished and self.store.node_count == 0:
             first = self.compiled.processes[0]

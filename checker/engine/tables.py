@@ -120,7 +120,12 @@ class Compiled:
             ]
         self.tables.goals = np.array(goals, layout.GOAL)
         self.tables.clauses = np.array(clauses, layout.CLAUSE)
-        self.tables.needs_deadlocks = any(kind != layout.EITHER for _, kind in clauses)
+        self.goals_about_deadlock = [
+            goal
+            for goal, own in zip(self.problem.goals, self._clauses, strict=True)
+            if any(clause.deadlock is not None for clause in own)
+        ]
+        self.tables.needs_deadlocks = bool(self.goals_about_deadlock)
 
     def _measure(self, goal: Goal) -> tuple[int, int, int]:
         if goal.measure is None:
@@ -155,12 +160,7 @@ class Compiled:
         return everywhere, seeds
 
     def _limit_rows(self, limits: lu.Limits) -> list[tuple[int, int, int]]:
-        rows = []
-        for element, (lower, upper) in limits.items():
-            if self.tables.needs_deadlocks:  # a state that simulates another may be less stuck
-                lower = upper = max(lower, upper)
-            rows.append((lower, upper, self._number(element)))
-        return rows
+        return [(*pair, self._number(element)) for element, pair in limits.items()]
 
     def _fill_automata(self) -> None:
         everywhere, seeds = self._query_limits()

@@ -18,7 +18,7 @@ _FIRST_ROWS = 256
 _CHEAP_BYTES = 2**29
 
 
-def new_work(compiled: Compiled) -> Work:
+def new_work(compiled: Compiled, **settings: int) -> Work:
     tables, memory = compiled.tables, compiled.memory
     clocks, goals = tables.clock_count, len(tables.goals)
     paced = tables.pace != NONE
@@ -27,6 +27,7 @@ def new_work(compiled: Compiled) -> Work:
         finding_bounds=np.zeros((goals, clocks**2), BOUND),
         idle_memo=np.zeros((folding.MEMO_ROWS * paced, 2), np.int64),
         fault_move=NONE,
+        **settings,
     )
     contents = {
         "memory": np.array(memory.values),

@@ -203,5 +203,4 @@ def _prune(store: Store, node: int) -> None:
             break
         drop_zone(store, node)
         old.next, store.spare_node = store.spare_node, node
-        store.stored -= 1
         node = old.parent

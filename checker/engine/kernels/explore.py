@@ -1,5 +1,6 @@
 """The search loop of one thread."""
 
+from checker.engine.kernels import deadlocks
 from checker.engine.kernels.admission import admit_all, retire
 from checker.engine.kernels.goals import count_settled, score_goals
 from checker.engine.kernels.jit import entry, kernel
@@ -64,8 +65,13 @@ def _visit(net: Tables, work: Work, store: Store, mail: Mail, settled: int) -> N
         score_goals(net, work, store, False)
         if count_settled(net, work) > settled:
             return
-    expand(net, work, store, mail)
-    if store.started and net.needs_deadlocks:
+    judges = store.started != 0 and deadlocks.is_asked_here(net, work)
+    widens = judges and deadlocks.has_uneven_limits(work)
+    expand(net, work, store, mail, True, judges and not widens)
+    if widens:
+        deadlocks.widen_source(net, work)
+        expand(net, work, store, mail, False, True)
+    if judges:
         score_goals(net, work, store, True)
     if store.started and not store.keeps_zones and not store.keeps_parents:
         drop_zone(store, store.current)

@@ -17,6 +17,8 @@ def set_frame(net: Tables, work: Work, frame: Frame) -> None:
         for k in range(clock.users, clock.users_end):
             limit = net.limits[net.users[k].limits + work.memory[net.users[k].process]]
             lower, upper = max(lower, limit.lower), max(upper, limit.upper)
+        if work.evens_limits:
+            lower = upper = max(lower, upper)
         active = (max(lower, upper) >= 0) | (net.keeps_inactive_clocks != 0)
         frame.places[number] = size if active else NONE
         frame.clocks[size], frame.lower[size], frame.upper[size] = number, lower, upper

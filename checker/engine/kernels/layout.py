@@ -143,6 +143,7 @@ class Work(Struct):
     allowance: int = integer()
     findings: Array = array(FINDING)  # the best node for each goal
     finding_bounds: Array = array(BOUND, 2)  # and the part of its zone that is meant
+    evens_limits: int = setting()  # L and U are both the larger: see `deadlocks`
     seed: int = integer()
     other_key: Array = array(np.int64)
     idle_memo: Array = array(np.int64, 2)

@@ -59,17 +59,18 @@ def list_successors(net: Tables, work: Work, started: bool) -> None:
 
 
 @kernel
-def expand(net: Tables, work: Work, store: Store, mail: Mail) -> None:
+def expand(net: Tables, work: Work, store: Store, mail: Mail, posts: bool, judges: bool) -> None:
+    """If it `judges`, it leaves on the stack the parts of the zone that are not deadlocked."""
     list_successors(net, work, store.started != 0)
     work.stack_count = 0
-    lingers = net.needs_deadlocks and may_delay(net, work)
+    lingers = judges and may_delay(net, work)
     zone = square(work.guarded, work.source.size)
     move = run_race(net, work) if net.stopwatch and store.started else 0
     while move < work.move_count:  # watches add moves on the way
         if enable(work, work.source, move, zone):
             work.fault_move = move
-            fired = _fire(net, work, store, mail, move)
-            if fired and net.needs_deadlocks:
+            fired = _fire(net, work, store, mail, move, posts)
+            if fired and judges:
                 if lingers:
                     dbm.rewind(zone)
                 push_zone(work, work.source, zone)
@@ -81,7 +82,7 @@ def expand(net: Tables, work: Work, store: Store, mail: Mail) -> None:
 
 
 @kernel
-def _fire(net: Tables, work: Work, store: Store, mail: Mail, move: int) -> bool:
+def _fire(net: Tables, work: Work, store: Store, mail: Mail, move: int, posts: bool) -> bool:
     """Posts the successor, if there is one. The guarded zone shrinks to what leads to it."""
     source = work.source
     guarded = square(work.guarded, source.size)
@@ -101,7 +102,7 @@ def _fire(net: Tables, work: Work, store: Store, mail: Mail, move: int) -> bool:
     possible = push_invariants(net, work, True) and constrain_all(
         work, source, guarded, invariants, work.bound_count
     )
-    if possible and wanted:
+    if possible and wanted and posts:
         _arrive(net, work, store, mail, move, invariants)
     work.bound_count = invariants
     return possible

@@ -93,6 +93,19 @@ def test_symmetry_changes_no_answer_and_saves_states():
     assert sum(mirrored) < 0.4 * sum(plain)
 
 
+def test_a_deadlock_is_found_at_a_point_that_another_simulates():
+    """In b, x only has an upper bound to meet, so x = 0 covers x = 2, from where it is too late."""
+    network, queries = read(
+        """clock x; process P() { state a, b, c; urgent b; init a;
+        trans a -> b { assign x = 0; }, a -> b { assign x = 2; },
+            b -> c { guard x <= 1; }, c -> c {}; }
+        system P;""",
+        "A[] not deadlock",
+        "P.b --> P.c",
+    )
+    assert [each.satisfied for each in checker.check(network, queries, DEFAULT)] == [False, False]
+
+
 def test_an_approximation_that_cannot_conclude_says_so():
     network, queries = read(
         """clock x, y; process P() { state a { x <= 9 }, b; init a;
