@@ -80,14 +80,15 @@ class Search:
 
     def advance(self) -> None:
         """Searches for a moment, or until a goal is settled or nothing is left."""
-        self._budget.spend(self.stats, self._storage.bytes_held)
-        start = time.perf_counter()
+        self._budget.check(self._storage)
+        start, before = time.perf_counter(), self.stats
         try:
             self._work_until(start + _SLICE_SECONDS)
         except layout.Overflow:
             raise LimitReached("a run's times grow too large for the engine") from None
         finally:
             self._spent += Stats(search_seconds=time.perf_counter() - start)
+            self._budget.spent += self.stats - before
         faulty = [worker for worker in self._crew.workers if worker.has_fault]
         if any(faulty or self.found(goal) for goal in self._guessed):
             self._spent = replace(self.stats, discrete=0, stored=0)
