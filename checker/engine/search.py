@@ -80,7 +80,8 @@ class Search:
 
     def advance(self) -> None:
         """Searches for a moment, or until a goal is settled or nothing is left."""
-        self._budget.check(self._storage)
+        held = self._budget.held_by_all(self._storage, self._storage.bytes_held)
+        self._budget.spend(self._budget.spent, held)
         start, before = time.perf_counter(), self.stats
         try:
             self._work_until(start + _SLICE_SECONDS)
