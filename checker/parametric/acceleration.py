@@ -10,12 +10,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from checker.parametric import products, terms
+from checker.parametric.products import Operation
 from checker.parametric.system import State, System
 from checker.parametric.terms import Term, Turns
 from checker.parametric.transitions import Transition
 
 _FEW_TURNS = 32  # so short a loop is cheaper to follow turn by turn
 _MOST_CASES = 16
+# How often to take a filling inside another: if it only sends, and if it also receives.
+_INNER_TURNS = ((0, 0), (6, 2))
+_LONGEST_INNER_LOOP = 12
 
 
 class Loop(NamedTuple):
@@ -23,8 +27,13 @@ class Loop(NamedTuple):
     increments: tuple[int, ...]
 
 
-Step = Transition | Loop
-FILLING = Loop((), ())  # repeats a loop that changes nothing but the contents of queues
+class Filling(NamedTuple):
+    """Repeats a loop that changes nothing but the contents of queues."""
+
+    operations: tuple[Operation, ...]
+
+
+Step = Transition | Loop | Filling
 
 
 def increments(before: State, after: State) -> tuple[int, ...] | None:
@@ -57,14 +66,21 @@ def accelerated(system: System, start: State, loop: Loop) -> Iterator[State]:
             yield wanted._replace(constraint=constraint)
 
 
-def filled(state: State, steps: Sequence[Step]) -> State | None:
+def fillings(state: State, steps: Sequence[Step]) -> Iterator[tuple[Filling, State]]:
     """For steps that can be repeated from the state: it with all that they put in the queues."""
-    transitions = [step for step in steps if isinstance(step, Transition)]
-    if len(transitions) + steps.count(FILLING) < len(steps):
-        return None
-    operations = [operation for step in transitions for operation in step.effect.operations]
-    contents = products.after_repeating(state.contents, operations)
-    return state._replace(contents=contents) if contents else None
+    if any(isinstance(step, Loop) for step in steps):
+        return
+    is_nested = any(isinstance(step, Filling) for step in steps)
+    for pure, reading in _INNER_TURNS if is_nested else _INNER_TURNS[:1]:
+        operations: tuple[Operation, ...] = ()
+        for step in steps:
+            if isinstance(step, Transition):
+                operations += step.effect.operations
+            elif isinstance(step, Filling) and len(step.operations) <= _LONGEST_INNER_LOOP:
+                reads = not all(each.sends for each in step.operations)
+                operations += step.operations * (reading if reads else pure)
+        if contents := products.after_repeating(state.contents, operations):
+            yield Filling(operations), state._replace(contents=contents)
 
 
 def follow(system: System, start: State, steps: Sequence[Step]) -> list[State]:
@@ -77,7 +93,7 @@ def follow(system: System, start: State, steps: Sequence[Step]) -> list[State]:
 
 
 def _taken(system: System, state: State, step: Step) -> Iterator[State]:
-    if step is FILLING:
+    if isinstance(step, Filling):
         return iter((state,))
     if isinstance(step, Loop):
         return accelerated(system, state, step)

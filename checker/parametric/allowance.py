@@ -13,6 +13,7 @@ from checker.parametric.search import Search
 
 DEFAULT_SECONDS = 100  # for each query: a symbolic search need not end
 _NODE_BYTES = 4000
+_BETWEEN_REPORTS = 0.1  # seconds
 
 
 class Allowance:
@@ -21,7 +22,7 @@ class Allowance:
         self.options = options
         self.searches: list[Search] = []
         self._began, self._budget = time.monotonic(), Budget(replace(options, timeout=None))
-        self._of_engine = Stats()
+        self._of_engine, self._next_report = Stats(), 0.0
 
     @property
     def elapsed(self) -> float:
@@ -34,10 +35,13 @@ class Allowance:
 
     def spend(self) -> None:
         """Raises `LimitReached` when nothing is left."""
-        if self.elapsed > self.seconds:
+        now = self.elapsed
+        if now > self.seconds:
             raise LimitReached(f"the time limit of {self.seconds:g} s was reached")
-        stored = sum(search.stats.stored for search in self.searches)
-        self._budget.spend(self.stats, stored * _NODE_BYTES)
+        if now > self._next_report:
+            self._next_report = now + _BETWEEN_REPORTS
+            stored = sum(search.stats.stored for search in self.searches)
+            self._budget.spend(self.stats, stored * _NODE_BYTES)
 
     def warm_up(self) -> None:
         """The time that the engine takes to compile, on its first run ever, does not count."""

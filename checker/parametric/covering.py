@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from checker.parametric import formulas, products, terms, zones
-from checker.parametric.acceleration import FILLING, Step
+from checker.parametric.acceleration import Filling, Step
 from checker.parametric.formulas import NEVER, Formula, all_of, any_of, equal
 from checker.parametric.system import State, System
 from checker.parametric.terms import Slot, Term
@@ -91,7 +91,7 @@ class Store:
         """Nodes that together cover the state, or none."""
         near = self._near(state)
         if self._keeps_apart:
-            new = Node(state, None, FILLING)
+            new = Node(state, None, Filling(()))
             near = [old for old in near if old.pattern or self.covers(new, old.state)]
         return self._covering(state, near)
 

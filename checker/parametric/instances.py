@@ -39,7 +39,7 @@ class Question:
 
     def at(self, values: Mapping[Variable, int]) -> "Question":
         numbers: dict[Node, Node] = {Ref(each): Const(value) for each, value in values.items()}
-        return self._rewritten(lambda n: numbers.get(n, n) if isinstance(n, Ref) else n)
+        return self.rewritten(lambda n: numbers.get(n, n) if isinstance(n, Ref) else n)
 
     def with_bounds(self, limits: Mapping[Expr, int]) -> "Question":
         """Gives these values to the clock bounds that are these expressions."""
@@ -51,7 +51,7 @@ class Question:
                 return TRUE if limit > 0 else FALSE
             return replace(node, bound=Const(limit))
 
-        return self._rewritten(change, folds=False)
+        return self.rewritten(change, folds=False)
 
     def bounds_in(self, unknowns: Collection[Variable]) -> list[Expr]:
         """The clock bounds that are made of these unknowns alone."""
@@ -74,7 +74,7 @@ class Question:
         read = state_variables([*blanked._parts(), *refusable, query.condition, query.reply])
         return read.intersection(unknowns)
 
-    def _rewritten(self, change: Callable[[Node], Node], folds: bool = True) -> "Question":
+    def rewritten(self, change: Callable[[Node], Node], folds: bool = True) -> "Question":
         @cache
         def function(old: Function) -> Function:
             return replace(old, body=rewrite(old.body, folded))

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from checker.model.network import Queue
 
+_MOST_LAPS = 8  # within which the writing of a loop must be seen to outrun its reading
+
 
 class Factor(NamedTuple):
     """At most one message, or if it `repeats`, any sequence of these."""
@@ -82,15 +84,23 @@ def after(contents: Contents, operations: Iterable[Operation]) -> Contents | Non
 
 
 def after_repeating(contents: Contents, loop: Sequence[Operation]) -> Contents | None:
-    """Contents that repeating the loop comes ever closer to, if each turn only adds to them.
+    """Contents that repeating the loop comes ever closer to, if it soon only adds to them.
 
     The cases are those of Abdulla, Bouajjani and Jonsson (CAV 1998).
     """
-    once = after(contents, loop)
-    if once is None or not all_included(once, contents):
-        return None
+    for _ in range(2 + max(map(len, contents))):
+        once = after(contents, loop)
+        if once is None:
+            return None
+        if all_included(once, contents):
+            return _limit(once, loop)
+        contents = once
+    return None
+
+
+def _limit(contents: Contents, loop: Sequence[Operation]) -> Contents:
     limits = []
-    for queue, product in enumerate(once):
+    for queue, product in enumerate(contents):
         read, written = (
             [each.message for each in loop if each.queue == queue and each.sends == sends]
             for sends in (False, True)
@@ -100,7 +110,10 @@ def after_repeating(contents: Contents, loop: Sequence[Operation]) -> Contents |
             limits.append(product)
         elif not read or (product and product[0].holds(Factor(frozenset(read), repeats=True))):
             limits.append(_appended(product, star))  # the reading never gets past the first factor
-        elif any(is_subword(read * (n + 1), written * n) for n in range(1, len(written) + 1)):
+        elif any(
+            is_subword(read * (n + 1), written * n)
+            for n in range(1, min(len(written), _MOST_LAPS) + 1)
+        ):
             limits.append((star,))  # it gets past all that was there, but falls ever further behind
         else:
             limits.append(product)

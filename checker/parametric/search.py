@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checker.model.results import Stats
 from checker.parametric import terms
-from checker.parametric.acceleration import FILLING, Loop, Step, accelerated, filled, increments
+from checker.parametric.acceleration import Filling, Loop, Step, accelerated, fillings, increments
 from checker.parametric.constraints import Constraint, Undecided
 from checker.parametric.covering import Node, Store
 from checker.parametric.formulas import NEVER, Formula, all_of, any_of
@@ -90,12 +90,13 @@ class Search:
 
     def _add(self, node: Node) -> Node:
         # What a loop leads to is visited first, before the search runs round it turn by turn.
-        (self._waiting.appendleft if isinstance(node.step, Loop) else self._waiting.append)(node)
+        is_plain = isinstance(node.step, Transition)
+        (self._waiting.append if is_plain else self._waiting.appendleft)(node)
         self._stored += 1
         for constraint, reason in self.system.at_goal(node.state):
             self._note(Finding(node, constraint, reason))
         self.store.add(node)
-        if not isinstance(node.step, Loop):
+        if is_plain:
             self._accelerate(node)
         return node
 
@@ -132,9 +133,10 @@ class Search:
 
     def _filling(self, start: Node, steps: tuple[Step, ...], end: Node) -> list[Node]:
         """The steps can be repeated if, the queues apart, their end covers their start."""
-        state = filled(end.state, steps) if end.state.contents else None
         again = start.state._replace(constraint=end.state.constraint, contents=end.state.contents)
-        return [Node(state, end, FILLING)] if state and self.store.covers(end, again) else []
+        if not end.state.contents or not self.store.covers(end, again):
+            return []
+        return [Node(state, end, filling) for filling, state in fillings(end.state, steps)]
 
     def _loops(self, node: Node) -> Iterator[tuple[Node, tuple[Step, ...]]]:
         """Ancestors in the same control state, with the steps from there."""
@@ -142,7 +144,7 @@ class Search:
         steps: tuple[Step, ...] = ()
         while node.parent and len(steps) < _LONGEST_LOOP and found < _LOOPS_TRIED:
             steps, node = (node.step, *steps), node.parent
-            if self.store.control(node.state) == control and steps[0] is not FILLING:
+            if self.store.control(node.state) == control and not isinstance(steps[0], Filling):
                 found += 1
                 yield node, steps
 

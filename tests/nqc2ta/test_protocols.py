@@ -19,7 +19,7 @@ def test_the_alternating_bit_protocol(nqc2ta, direction):
     contents = "back can hold: ack(false)* ack(true)* + ack(true)* ack(false)*"
     assert (proved.status, proved.out.count(contents)) == (0, direction == "forward")
     broken = nqc2ta(f"abp_faulty.if --check abp.q --direction {direction}")
-    assert broken.status == 1
+    assert (broken.status, "undecided" in broken.out) == (1, False)
     assert "forth[0]: empty -> frame(" in broken.out
     assert "waiting -> lost" in broken.out
 

@@ -1,27 +1,20 @@
-"""Who meets at each gate, and what keeps time from passing while an eager transition is enabled."""
+"""Who meets at each gate."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from checker.formats.elaborate.context import Context
 from checker.formats.if_language.buffers import known
 from checker.formats.if_language.parser import Node
 from checker.formats.language import syntax
 from checker.formats.limits import MAX_UNROLLED
-from checker.model.build import conjunction
-from checker.model.expressions import FALSE, At
 from checker.model.network import (
-    Channel,
     Edge,
-    Location,
     Network,
     Participant,
     Process,
     Rendezvous,
-    Sync,
 )
-from checker.model.walk import has_clocks
 from checker.source import error
 
 Move = tuple[tuple[str, Edge], ...]  # the edges that are taken together, each with its process
@@ -80,36 +73,3 @@ def moves(network: Network) -> Iterator[Move]:
             if len(set(queues)) < len(queues):
                 raise error(move[0][1].span, "two parties to this rendez-vous use the same buffer")
             yield move
-
-
-def with_haste(network: Network, eager: Iterable[Move]) -> Network:
-    """Adds a process that never moves, but has an urgent edge enabled with each of these moves."""
-    channel = Channel("at_once", broadcast=True, urgent=True)
-    edges = [_shadow(move, Sync(channel, True)) for move in eager]
-    if not edges:
-        return network
-    locations = Location("watching", edges[0].span), Location("never", edges[0].span, FALSE)
-    taken = {process.name for process in network.processes}
-    name = next(each for n in itertools.count() if (each := "Eagerness" + "_" * n) not in taken)
-    processes = *network.processes, Process(name, locations, tuple(edges))
-    return replace(network, processes=processes, channels=(channel,))
-
-
-def _shadow(move: Move, sync: Sync) -> Edge:
-    tests = []
-    for process, edge in move:
-        if has_clocks(edge.guard):
-            hint = "make it a normal transition, and give its state a 'tpc' for the latest time"
-            raise error(edge.span, "an eager transition cannot depend on a clock", hint)
-        tests += [At(process, edge.source), edge.guard]
-    # A lossy buffer always takes a message, and a reliable one any if it has room.
-    transfers = [
-        replace(each, message=FALSE) if each.sends else each
-        for _, edge in move
-        for each in edge.transfers
-        if not (each.sends and each.queue.lossy)
-    ]
-    selects = tuple(variable for _, edge in move for variable in edge.selects)
-    return Edge(
-        0, 1, move[0][1].span, conjunction(tests), (), sync, selects, transfers=tuple(transfers)
-    )

@@ -16,6 +16,7 @@ from checker.formats.if_language.data import (
     parameters,
     stored_names,
 )
+from checker.formats.if_language.eagerness import with_eagerness
 from checker.formats.if_language.parser import Node, children, extent, parse
 from checker.formats.language import syntax
 from checker.formats.language.lexer import Dialect
@@ -104,7 +105,7 @@ class _Reader:
             if any(not each.sends and each.queue not in rooms for each in edge.transfers):
                 message = "an eager transition cannot take from an unbounded buffer"
                 raise error(edge.span, message, "give the buffer a bound, or its state a 'tpc'")
-        return bounded(gates.with_haste(network, eager), rooms)
+        return bounded(with_eagerness(network, eager, cx.assembly.unknowns.values()), rooms)
 
     def _process(self, node: Node) -> Process:
         name = node.children[0]

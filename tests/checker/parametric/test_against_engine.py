@@ -85,7 +85,7 @@ def featureful_case(seed):
     forms = (Form.POSSIBLY, Form.INVARIANTLY, Form.WITHIN)
     query = source.choice([query for query in queries if query.form in forms])
     network = replace(network, variables=(*network.variables, *unknowns.values()))
-    question = Question(network, query)._rewritten(change)
+    question = Question(network, query).rewritten(change)
     return question.network, question.query, unknowns
 
 

@@ -145,7 +145,9 @@ def test_the_listed_contents_include_those_of_a_bounded_search():
         rules = random_rules(random.Random(seed))
         model = load(HEAD + as_if(rules, ()))
         patterns = []
-        for line in symbolic_graph(model.network, {})[1].splitlines():
+        for line in symbolic_graph(model.network, {}, (), checker.Options(timeout=10))[
+            1
+        ].splitlines():
             state, k, l = re.fullmatch(r"\d+: P.s(\d); k = (.*), l = (.*)", line).groups()  # noqa: E741
             patterns.append(
                 f"{state}/{k}/{l}".replace(" + ", "|").replace(" ", "").replace("empty", "")
@@ -193,6 +195,7 @@ def test_channels_combine_with_clocks_counters_and_parameters(without_traces):
             "a*",
         ),
         ("from s do output a to k to t; from t input a from k do output a to k to -;", "a?"),
+        ("from s do output a to k to -; from s to t; from t do output b to k to s;", "(a + b)*"),
         ("from s to t;", "empty"),
     ],
 )

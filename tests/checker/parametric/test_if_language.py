@@ -103,6 +103,14 @@ def test_time_stands_still_while_an_eager_transition_is_enabled(first, second, m
     assert verdicts(text, "E<> A.before && t > 0") == [may_dawdle]
 
 
+def test_an_eager_time_out_comes_on_time():
+    text = """var t, u : clock; process A state a :init; b; c; transition
+        from a eager if t >= 3 do reset t to b;  from b eager if t = 2 to c;"""
+    assert verdicts(text, "A[] u > 5 imply A.c", "E<> A.c && u < 5") == [True, False]
+    with pytest.raises(InputError, match="only as a time-out"):
+        load(text.replace("do reset t", ""))
+
+
 def test_enumerations_identities_and_the_environment():
     text = """const LAST = 2; type colour = enum red, green, blue; signal paint(colour); stop;
         var shown : colour; who : pid; what : sid; buffer world :fromenv of paint;"""
@@ -142,7 +150,8 @@ def test_a_value_outside_a_signal_s_range_is_a_fault_with_a_run(kind):
             "eager input m from q",
             "unbounded buffer",
         ),
-        ("var t : clock;", "eager if t = 3", "cannot depend on a clock"),
+        ("var t : clock;", "eager if t > 3", "only as a time-out"),
+        ("var t : clock; b : bool;", "eager if t = 3 and b", "only as a time-out"),
         ("var t : clock;", "delayable", "not supported"),
         ("var r : real;", "do r := 1", "only be a parameter"),
         ("var x : colour;", "", "no type 'colour'"),
