@@ -2,7 +2,7 @@
 
 from checker.analysis.switching import places
 from checker.engine.tables import Compiled
-from checker.reduce.observer_slicing import is_sleeper
+from checker.reduce.observer.switch_off import is_sleeper
 
 _CHOICE_BITS = 32  # of a move's signature; those above count its edge from 1
 

@@ -15,7 +15,7 @@ from checker.model.ranges import hull, value_ranges
 from checker.model.reductions import Reduction, Removal
 from checker.model.walk import clock_bounds
 from checker.reduce.effects import effects_of
-from checker.reduce.values import analyse_values
+from checker.reduce.values.analysis import analyse_values
 from checker.source import Span
 
 _WIDE = 2**15 - 1  # the range of a plain `int`

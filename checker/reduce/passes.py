@@ -21,9 +21,9 @@ from checker.reduce.criterion import Criterion
 from checker.reduce.dead_variables import reset_dead_variables
 from checker.reduce.effects import Name, closure, effects
 from checker.reduce.narrowing import narrow_ranges, with_symmetric_ranges
-from checker.reduce.observer_slicing import has_sleepers, slice_by_observer
+from checker.reduce.observer.switch_off import has_sleepers, slice_by_observer
 from checker.reduce.slicing import slice_network
-from checker.reduce.symmetry import find_symmetries
+from checker.reduce.symmetry.groups import find_symmetries
 from checker.source import error, suggest
 
 Reduced = tuple[Network, list[Removal]]

@@ -27,7 +27,7 @@ from checker.reduce.effects import (
     effects_of,
     references,
 )
-from checker.reduce.values import analyse_values
+from checker.reduce.values.analysis import analyse_values
 from checker.source import Span
 
 _ROOT = "the slice"  # no process has a space in its name

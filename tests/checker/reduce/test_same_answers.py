@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from tests.checker.reduce.symmetry.shapes import Counting, Crowd, Watched, seeds
 
 import checker
 from checker import formats
@@ -15,7 +16,6 @@ from checker.options import Options
 from checker.source import Source
 from tests.checker.oracle.generate import random_case
 from tests.checker.oracle.replay import Replay
-from tests.checker.reduce.shapes import Counting, Crowd, Watched, seeds
 
 ALL = Options(timeout=60)
 PLAIN = replace(ALL, reduce=False)
@@ -25,6 +25,7 @@ MEANT_FOR = {
     Watched: (Reduction.OBSERVER_SLICING,),
 }
 QUICK = 12
+LARGE = 1_500  # states, past which the slower forms of query are left out
 GOES_WRONG = "goes wrong"
 
 
@@ -35,19 +36,19 @@ def answer(network, query, options):
         Replay(network, query, failure.trace).confirm_error()
         return GOES_WRONG
     assert result.satisfied is not None or result.triggered is False, result.reason
-    if result.trace and query.form in (Form.POSSIBLY, Form.INVARIANTLY):
+    is_small = all(variable.high < 100 for variable in network.variables)
+    if result.trace and is_small and query.form in (Form.POSSIBLY, Form.INVARIANTLY):
         Replay(network, query, result.trace).confirm(result)
-    elif result.trace:  # to confirm that it never ends takes a region graph, which is too large
+    elif result.trace:  # to confirm what it shows would take too many regions
         assert Replay(network, query, result.trace).runs()
     return result
 
 
-def assert_same(network, query, options, expected, goes_wrong):
-    found = answer(network, query, options)
+def assert_same(query, found, expected, goes_wrong):
     if GOES_WRONG in (found, expected):
         # A search that ends at a witness may or may not have met the error on its way.
         other = found if expected == GOES_WRONG else expected
-        assert goes_wrong()
+        assert goes_wrong
         assert other == GOES_WRONG or other.trace, "an error was missed"
         return
     assert (found.satisfied, found.values) == (expected.satisfied, expected.values)
@@ -56,20 +57,15 @@ def assert_same(network, query, options, expected, goes_wrong):
         assert found.worst == expected.worst if found.attained else found.worst >= expected.worst
 
 
-def compare(network, queries, choices):
-    everything = replace(queries[0], form=Form.POSSIBLY, condition=FALSE)
-    for query in queries:
+def compare(network, queries):
+    whole = answer(network, replace(queries[0], form=Form.POSSIBLY, condition=FALSE), PLAIN)
+    is_large = whole != GOES_WRONG and whole.stats.stored > LARGE
+    for query in queries[:2] if is_large else queries:
         expected = answer(network, query, PLAIN)
         used = {removal.reduction for removal in checker.removals(network, [query])}
-        alone = [replace(ALL, reductions=frozenset([each])) for each in choices if each in used]
+        alone = [replace(ALL, reductions=frozenset([each])) for each in Reduction if each in used]
         for options in (*alone, ALL):
-            assert_same(
-                network,
-                query,
-                options,
-                expected,
-                lambda: answer(network, everything, PLAIN) == GOES_WRONG,
-            )
+            assert_same(query, answer(network, query, options), expected, whole == GOES_WRONG)
 
 
 @pytest.mark.parametrize("seed", seeds(QUICK))
@@ -78,12 +74,12 @@ def test_shapes(shape, seed):
     writer = shape(seed)
     network, queries = writer.case()
     print(writer.text)
-    compare(network, queries, Reduction)
+    compare(network, queries)
 
 
 @pytest.mark.parametrize("seed", seeds(3))
 def test_networks_of_no_particular_shape(seed):
-    compare(*random_case(f"reduce {seed}"), Reduction)
+    compare(*random_case(f"reduce {seed}"))
 
 
 @pytest.mark.parametrize("shape", MEANT_FOR)

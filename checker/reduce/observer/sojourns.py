@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from checker.model.network import Edge, Network, Process
-from checker.reduce.meetings import Meeting, Seat
+from checker.reduce.observer.meetings import Meeting, Seat
 
 _MOST_WORK = 1_000_000  # edges looked at
 Move = dict[Seat, list[Edge]]  # a meeting, with the edges that each seat can take in one phase

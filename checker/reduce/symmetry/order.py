@@ -9,7 +9,7 @@ from checker.model import expressions as ex
 from checker.model.expressions import Block, Clock, Const, Expr, Ref, Storage, Variable
 from checker.model.walk import Node, walk
 from checker.reduce.effects import effects
-from checker.reduce.interpreter import can_skip
+from checker.reduce.values.interpreter import can_skip
 
 _ACCUMULATIONS = {"||", "&&", "|", "&", "min", "max"}
 _READ = "read"

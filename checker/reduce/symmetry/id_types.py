@@ -14,8 +14,8 @@ from checker.model import expressions as ex
 from checker.model.expressions import Block, Clock, Const, Expr, Ref, Variable
 from checker.model.network import Channel, Network
 from checker.model.walk import Node
-from checker.reduce.interpreter import can_skip
-from checker.reduce.order import turns_commute
+from checker.reduce.symmetry.order import turns_commute
+from checker.reduce.values.interpreter import can_skip
 
 Array = Variable | Clock | Channel
 Slot = Hashable  # the values of a variable or function, or an axis: (array, its number)

@@ -13,8 +13,8 @@ from checker.model.expressions import ClockRef, Const, Expr, Ref
 from checker.model.network import Edge, Network, Process, Urgency
 from checker.model.walk import edge_parts, walk
 from checker.reduce.effects import MOST_REMEMBERED, Name, edge_effects, effects
-from checker.reduce.meetings import Seat
-from checker.reduce.sojourns import Move, Phase
+from checker.reduce.observer.meetings import Seat
+from checker.reduce.observer.sojourns import Move, Phase
 
 Need = Name | tuple[Name, tuple[Expr, ...] | None]  # an element, or one that is not known
 

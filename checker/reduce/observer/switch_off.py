@@ -31,11 +31,11 @@ from checker.model.reductions import Reduction, Removal
 from checker.model.walk import process_parts
 from checker.reduce.criterion import Criterion
 from checker.reduce.effects import Names, effects
-from checker.reduce.influence import Need, inputs, relevant
-from checker.reduce.interpreter import can_skip
-from checker.reduce.meetings import meetings
-from checker.reduce.sojourns import Phase, phases, single_phase
-from checker.reduce.values import analyse_values
+from checker.reduce.observer.influence import Need, inputs, relevant
+from checker.reduce.observer.meetings import meetings
+from checker.reduce.observer.sojourns import Phase, phases, single_phase
+from checker.reduce.values.analysis import analyse_values
+from checker.reduce.values.interpreter import can_skip
 
 OFF = "switched off"  # no name in a model has a space
 

@@ -8,7 +8,7 @@ from checker.model.build import OPPOSITE
 from checker.model.expressions import Block, Const, Expr, Ref, Storage, Variable
 from checker.model.ranges import ANY, Interval, Ranges, combined, hull
 from checker.reduce.effects import effects_of
-from checker.reduce.stores import Cell, Store, join
+from checker.reduce.values.stores import Cell, Store, join
 
 _MIRRORED = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
 _STEPS_FOR_A_TEST = 20_000

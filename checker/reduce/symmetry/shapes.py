@@ -13,9 +13,9 @@ from checker.model.expressions import Block, Const, Expr, Ref, Storage, Variable
 from checker.model.network import Edge, Process, Rendezvous
 from checker.model.ranges import interval
 from checker.model.walk import Node
-from checker.reduce.id_types import Array, IdType, IdTypes, type_of
-from checker.reduce.interpreter import can_skip
-from checker.reduce.order import blocks_commute
+from checker.reduce.symmetry.id_types import Array, IdType, IdTypes, type_of
+from checker.reduce.symmetry.order import blocks_commute
+from checker.reduce.values.interpreter import can_skip
 
 Event = tuple[str, str]  # a process, and its event
 Symbol = Array | str | Event

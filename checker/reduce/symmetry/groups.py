@@ -20,11 +20,11 @@ from checker.model.reductions import Reduction, Removal
 from checker.model.symmetry import Member, Symmetry
 from checker.model.walk import Node, edge_parts, process_parts, walk
 from checker.reduce.effects import Name, Names, edge_effects, effects
-from checker.reduce.id_types import Array, IdType, IdTypes, slot_range
-from checker.reduce.observer_slicing import is_off
-from checker.reduce.order import blocks_commute
-from checker.reduce.shapes import Catalogue, Shaper, Symbol
-from checker.reduce.swaps import Id, Pair, StateSwap, Swap, Token, declaration
+from checker.reduce.observer.switch_off import is_off
+from checker.reduce.symmetry.id_types import Array, IdType, IdTypes, slot_range
+from checker.reduce.symmetry.order import blocks_commute
+from checker.reduce.symmetry.shapes import Catalogue, Shaper, Symbol
+from checker.reduce.symmetry.swaps import Id, Pair, StateSwap, Swap, Token, declaration
 
 Part = Process | Rendezvous
 _MOST_LONERS = 12  # look-alikes that fail in a row, before the rest are given up

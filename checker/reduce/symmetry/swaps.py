@@ -9,8 +9,8 @@ from checker.model.expressions import Clock, Storage, Variable
 from checker.model.network import Channel, Network
 from checker.model.ranges import initial_range
 from checker.model.symmetry import Member
-from checker.reduce.id_types import Array, IdType, Slot, slot_range
-from checker.reduce.shapes import Symbol
+from checker.reduce.symmetry.id_types import Array, IdType, Slot, slot_range
+from checker.reduce.symmetry.shapes import Symbol
 
 
 class Id(NamedTuple):

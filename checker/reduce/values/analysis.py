@@ -13,8 +13,8 @@ from checker.model.expressions import Statement, Variable
 from checker.model.network import Edge, Network
 from checker.model.ranges import Interval, Ranges, hull, initial_range
 from checker.reduce.effects import Name, edge_effects
-from checker.reduce.interpreter import Interpreter, OutOfSteps
-from checker.reduce.stores import Store
+from checker.reduce.values.interpreter import Interpreter, OutOfSteps
+from checker.reduce.values.stores import Store
 
 _STEPS, _STEPS_PER_EDGE = 100_000, 300
 _FREE_GROWTHS = 2  # after these, a range grows to the next landmark

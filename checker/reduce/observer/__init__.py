@@ -1,0 +1,1 @@
+"""Observer slicing: which processes matter, at each location of an observer."""

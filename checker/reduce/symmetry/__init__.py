@@ -1,0 +1,1 @@
+"""Finding the parts of a network that are interchangeable."""

@@ -1,0 +1,1 @@
+"""An interval analysis of guards and updates."""
