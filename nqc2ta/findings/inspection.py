@@ -35,8 +35,6 @@ from nqc2ta.findings.unset import UnsetReads
 from nqc2ta.findings.unused import unused_code
 from nqc2ta.findings.waits import EndlessWaits
 from nqc2ta.findings.watch import Watch
-from nqc2ta.rcx.opcodes import Opcode
-from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Program
 from nqc2ta.report import Finding, Inspection
 from nqc2ta.report.story import retell
@@ -88,7 +86,7 @@ class _Inspector:
         self._silenced: set[tuple[str, Span]] = set()
         self._unfinished: list[str] = []
         self._assumptions = list(self._plain.assumptions)
-        self._searcher = Searcher(options, _telling_values(self._survey))
+        self._searcher = Searcher(options)
 
     def inspection(self) -> Inspection:
         survey = self._survey
@@ -158,10 +156,3 @@ class _Inspector:
         model = self._model(monitor=watch, fresh=fresh, reduce=self._reduce)
         self._assumptions += watch.assumptions
         return self._searcher.answers(model, watch.share, likely=watch.likely)
-
-
-def _telling_values(survey: Survey) -> list[int]:
-    """Those on either side of each constant that the program tests for, and a few others."""
-    tests = (node.operands[0] for node in survey.having(Opcode.TEST))
-    constants = [each.value for each in tests if each.source is From.CONSTANT]
-    return [value + step for step in (0, 1, -1) for value in constants] + [1, 2, 50, 500]

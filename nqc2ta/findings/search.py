@@ -16,8 +16,7 @@ from checker.model.results import Ending, ModelError, Stats, Trace
 from checker.options import Options
 from checker.source import InputError, Span
 from nqc2ta.extract import Actor, Extraction, Role
-from nqc2ta.extract.conversion import RAW
-from nqc2ta.findings.narrowing import FEW, narrowed, widest_choice
+from nqc2ta.findings.narrowing import has_wild_counts, narrow_models
 from nqc2ta.report.story import retell
 
 WORK_PER_SEARCH, WORK_IN_ALL = 400_000, 700_000
@@ -51,8 +50,8 @@ class WorldError(InputError):
 class Searcher:
     """A timeout in the options takes the place of the limits on states and processor time."""
 
-    def __init__(self, options: Options, telling_values: Sequence[int]) -> None:
-        self._options, self._telling_values = options, telling_values
+    def __init__(self, options: Options) -> None:
+        self._options = options
         self._is_quick = options.timeout is None
         self._work = 0
         # Compiling the engine, before the first search, does not count.
@@ -71,26 +70,21 @@ class Searcher:
         """One for each query. Only the full model can refute; a narrow one and a few random runs
         find what lies too deep in it. The latter come first if the alarms are `likely` to ring."""
         answers = dict.fromkeys(model.queries, Answer(None, None, model, TOO_MANY))
-        width = widest_choice(model.network)
-        narrow = [
-            replace(model, network=narrowed(model.network, values))
-            for values in ([(), self._telling_values] if width > FEW else [])
-        ]
+        narrow = narrow_models(model)
 
         def search(queries: list[Query]) -> Iterable[tuple[Query, Answer]]:
-            return zip(queries, self._check(model, queries, share), strict=True)
+            found = zip(queries, self._check(model, queries, share), strict=True)
+            is_wild = has_wild_counts(model)
+            return ((query, answer) for query, answer in found if not (is_wild and answer.trace))
 
         def probe(part: Extraction, queries: list[Query]) -> Iterable[tuple[Query, Answer]]:
             found = zip(queries, self._check(part, queries, share * NARROW_SHARE), strict=True)
             return ((query, answer) for query, answer in found if answer.is_possible)
 
-        searches: list[Attempt] = [partial(probe, part) for part in narrow]
-        searches += [search] * (width <= len(RAW) or not self._is_quick)
-        played = [model, *narrow][-1]
-        runs: list[Attempt] = [
-            partial(self._stumbled_on, played, seed) for seed in SEEDS if share == 1
-        ]
-        for attempt in (*runs, *searches) if likely else (*searches, *runs):
+        searches: list[Attempt] = [*(partial(probe, part) for part in narrow), search]
+        played, seeds = [model, *narrow][-1], SEEDS if share == 1 else ()
+        runs: list[Attempt] = [partial(self._stumbled_on, played, seed) for seed in seeds]
+        for attempt in runs + searches if likely else searches + runs:
             undecided = [query for query, answer in answers.items() if answer.is_possible is None]
             if undecided and not self._is_interrupted:
                 answers.update(attempt(undecided))
@@ -139,16 +133,13 @@ class Searcher:
 
     def _limited(self, share: float) -> Options:
         """A search with a `share` below 1 keeps to that even with a timeout."""
-        options, last = self._options, 0
+        options, before = self._options, self._work
         most = self._work + WORK_PER_SEARCH * share
         if self._is_quick:  # a small search is always granted
             most = min(most, max(WORK_IN_ALL, self._work + WORK_PER_SEARCH / 20))
 
         def spend(stats: Stats) -> None:
-            nonlocal last
-            work = stats.visited + 3 * stats.discrete  # roughly in proportion to the time
-            self._work += work - (last if work >= last else 0)
-            last = work  # each search of a check counts from 0
+            self._work = before + stats.visited + 3 * stats.discrete  # roughly as the time goes
             self._began = self._began or self._now()
             if self._is_late():
                 raise LimitReached(self._too_late)
