@@ -4,12 +4,12 @@ import random
 from fractions import Fraction
 
 import pytest
-from tests.checker.reduce.symmetry.shapes import Counting, Crowd, seeds
 
 from checker.reduce.symmetry.groups import find_symmetries
 from checker.reduce.values.analysis import analyse_values
 from tests.checker.oracle.evaluate import Evaluator, RunError
 from tests.checker.oracle.semantics import Semantics, State
+from tests.checker.reduce.shapes import Counting, Crowd, seeds
 
 
 def successors(semantics, state):

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from tests.checker.reduce.symmetry.shapes import Counting, Crowd, Watched, seeds
 
 import checker
 from checker import formats
@@ -16,6 +15,7 @@ from checker.options import Options
 from checker.source import Source
 from tests.checker.oracle.generate import random_case
 from tests.checker.oracle.replay import Replay
+from tests.checker.reduce.shapes import Counting, Crowd, Watched, seeds
 
 ALL = Options(timeout=60)
 PLAIN = replace(ALL, reduce=False)
