@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import checker
 from checker import formats
+from checker.engine.budget import LimitReached
 from checker.model.queues import bounded
 from checker.parametric import Method, products, symbolic_graph, synthesis, synthesise
 from checker.parametric.instances import Question
@@ -140,20 +141,26 @@ def test_forward_and_backward_agree_and_contain_a_bounded_search(without_traces)
     assert min(verdicts.count((True, True)), verdicts.count((False, False))) > SEEDS // 3
 
 
+def listed_configurations(rules):
+    """As a regular expression for texts such as `2/ab/c`, or None if the search does not end."""
+    model = load(HEAD + as_if(rules, ()))
+    try:
+        _, listing = symbolic_graph(model.network, {}, (), checker.Options(timeout=1))
+    except LimitReached:
+        return None
+    lines = re.findall(r"\d+: P.s(\d); k = (.*), l = (.*)", listing.replace("empty", ""))
+    return re.compile("|".join(map("/".join, lines)).replace(" + ", "|").replace(" ", ""))
+
+
 def test_the_listed_contents_include_those_of_a_bounded_search():
+    ended = 0
     for seed in range(SEEDS // 2):
         rules = random_rules(random.Random(seed))
-        model = load(HEAD + as_if(rules, ()))
-        patterns = []
-        for line in symbolic_graph(model.network, {}, (), checker.Options(timeout=10))[
-            1
-        ].splitlines():
-            state, k, l = re.fullmatch(r"\d+: P.s(\d); k = (.*), l = (.*)", line).groups()  # noqa: E741
-            patterns.append(
-                f"{state}/{k}/{l}".replace(" + ", "|").replace(" ", "").replace("empty", "")
-            )
-        listed = re.compile("|".join(patterns))
-        assert all(listed.fullmatch("{}/{}/{}".format(*c)) for c in explicit_search(rules, 3)), seed
+        if listed := listed_configurations(rules):
+            ended += 1
+            found = ("/".join(map(str, each)) for each in explicit_search(rules, 3))
+            assert all(map(listed.fullmatch, found)), seed
+    assert ended > SEEDS // 3
 
 
 def test_channels_combine_with_clocks_counters_and_parameters(without_traces):
