@@ -11,7 +11,7 @@ from itertools import count
 
 from checker.analysis.switching import Place
 from checker.engine.problem import Problem
-from checker.model.expressions import Variable
+from checker.model.expressions import ClockRef, Variable
 from checker.model.reductions import Reduction
 from checker.model.results import Stats
 from checker.options import Options
@@ -83,7 +83,9 @@ class Ladder:
             return tuple(flag for flag, kind in kinds if kind is wanted)
 
         self._loose, self._sliced = flags(Reduction.LOOSENING), flags(Reduction.BYSTANDERS)
-        self.unknown = flags(Reduction.UNKNOWN_VALUES)
+        # Guesses close cycles, and round those a clock would be measured lap by lap.
+        is_timed = any(isinstance(goal.measure, ClockRef) for goal in problem.goals)
+        self.unknown = flags(Reduction.UNKNOWN_VALUES) if self._accelerates or not is_timed else ()
         self._counted = flags(Reduction.COUNTED_LOOPS)
         self._few = bool(switches.likely) and Reduction.UNKNOWN_VALUES in permitted
 

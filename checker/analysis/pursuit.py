@@ -23,8 +23,12 @@ from checker.model.expressions import ClockRef, Const, Expr, Variable
 from checker.source import InputError
 
 _GROWTH = 4  # a finer search is expected to be at least this much larger
-_REFINEMENT_LEAD, _HUNT_LAG = 60_000, 60_000  # in effort
-_LATE_REPLAY, _HUNT = 8, 3  # handicaps: either seldom succeeds once it has taken long
+_REFINEMENT_LEAD, _HUNT_LAG, _IMPATIENCE = 60_000, 60_000, 300_000  # in effort
+_LATE_REPLAY, _HUNT, _LAST_RESORT = (
+    8,
+    3,
+    4,
+)  # handicaps: each seldom succeeds once it has taken long
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Pursuit:
         self._race = solver.race()
         self._open = list(problem.goals)
         self._bounds: dict[Goal, Outcome] = {}
+        self._climbs: set[Flags] = set()
         self._has_climbed = False
         self._tried: set[Rung] = set()
         self._polish_until = math.inf
@@ -100,39 +105,45 @@ class Pursuit:
     def _hunt(self, rungs: Iterable[Rung]) -> Work[None]:
         """It ends with the last climb, since one that never finds anything would never end."""
         for rung in rungs:
-            if self._has_climbed:
+            if self._has_climbed or all(goal in self._bounds for goal in self._open):
                 return
             yield from self._search(rung)
+            yield
 
     def _climb(self, unknown: Flags) -> Work[None]:
-        refined = not unknown
+        if unknown in self._climbs:
+            return
+        self._climbs.add(unknown)
+        # A guess may also keep a search from ever finding a path, by closing a cycle.
+        just_in_case = self._climb(unknown[1:])
+        self._race.enter(just_in_case, -_IMPATIENCE, _LAST_RESORT)
+        is_refined = False
         for rung in self._ladder.rungs(unknown):
             if self._ladder.is_loose(rung) and self._polish_until < math.inf:
                 continue
             before = self._solver.stats.visited
             guessed = yield from self._search(rung)
-            if not refined and (doubtful := [flag for flag in unknown if flag in guessed]):
-                refined = True
-                rest = tuple(flag for flag in unknown if flag is not doubtful[0])
-                self._race.enter(self._climb(rest))
+            if not is_refined and (doubtful := [flag for flag in unknown if flag in guessed]):
+                is_refined = True
+                if unknown[1:] not in self._climbs:
+                    self._race.leave(just_in_case)
+                self._race.enter(self._climb(tuple(f for f in unknown if f is not doubtful[0])))
                 self._race.hold_back(_REFINEMENT_LEAD)
             yield
             expected = _GROWTH * (self._solver.stats.visited - before)
             if self._solver.effort + expected > self._polish_until:
                 break
-            if unknown and refined and not self._ladder.is_loose(rung):
+            if is_refined and not self._ladder.is_loose(rung):
                 break
-        if not refined:
-            yield from self._climb(())
         self._has_climbed |= not unknown
+        if not is_refined:
+            yield from self._climb(())
 
     def _search(self, rung: Rung) -> Work[Collection[Variable]]:
         """Returns the flags that the paths found rest on."""
-        watched = [goal for goal in self._open if not (rung.order and goal in self._bounds)]
+        watched = list(self._open)
         problem = replace(self._problem, goals=tuple(watched))
         guessed: set[Variable] = set()
-        if not watched:
-            return guessed
         try:
             search = self._solver.start(problem, rung)
         except InputError as failure:

@@ -296,9 +296,9 @@ class Tasks:
             if (Opcode.START_TASK, (task,)) in orders:
                 move(node, nodes[0], restart + abandon, "is restarted")
             if (Opcode.STOP_TASK, (task,)) in orders:
-                move(node, None, receive(self._stop[task]) + abandon, "is stopped")
+                move(node, None, receive(self._stop[task]) + abandon, "is stopped before this")
             if (Opcode.STOP_ALL_TASKS, ()) in orders:
-                move(node, None, receive(self._stop_all) + abandon, "is stopped")
+                move(node, None, receive(self._stop_all) + abandon, "is stopped before this")
             if node.on_event:
                 caught = self._brick.events.delivery(task) + self._wake(task)
                 move(node, node.on_event, caught, "catches an event")

@@ -12,8 +12,8 @@ from checker.model.results import Ending
 from nqc2ta.extract import loops
 from tests.nqc2ta.brick_harness import answer, holds, model, response
 
-# NQC2TA_BRICK_SEEDS=100..400 runs a campaign.
-FIRST, LAST = map(int, os.environ.get("NQC2TA_BRICK_SEEDS", "0..3").split(".."))
+# For a long campaign: BRICK_SEEDS=100:400 pytest tests/nqc2ta/test_brick_abstractions.py
+SEEDS = range(*map(int, os.environ.get("BRICK_SEEDS", "3:8").split(":")))
 PREREQUISITES = {
     Reduction.ACCELERATION: {Reduction.FOLDING, Reduction.MERGING},
     Reduction.COUNTED_LOOPS: {Reduction.UNKNOWN_VALUES},
@@ -70,7 +70,7 @@ def coarse_first(monkeypatch):
 
 
 @pytest.mark.usefixtures("coarse_first")
-@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_each_reduction_alone_and_all_together(seed):
     rng = random.Random(seed)
     program, firmware = random_program(rng), ("ecrts2000", "rcx-1.0", "rcx-2.0")[seed % 3]
@@ -85,7 +85,9 @@ def test_each_reduction_alone_and_all_together(seed):
             continue
         built = model(program, query, **settings)
         for selection in SELECTIONS:
-            (result,) = check(built.network, built.queries, Options(reductions=selection))
+            (result,) = check(
+                built.network, built.queries, Options(reductions=selection, timeout=60)
+            )
             case = (program, query, selection, result.reason)
             assert result.satisfied == exact.satisfied, case
             if exact.worst is not None:
