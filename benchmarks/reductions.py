@@ -18,7 +18,6 @@ from checker.source import Source
 
 CASES = (
     train_gate(4),
-    train_gate(6),
     fddi(10),
     breadth_first(fddi(10)),
     breadth_first(fddi(16)),

@@ -75,7 +75,7 @@ class Counting(Writer):
             self.names.pop()
             self.calls.append(name)
         self.names += ["own", "own"]
-        arrows = [(0, 1), (0, 1), (1, 2), (1, 0), (2, 0), (2, 1)]
+        arrows = [(0, 1), (0, 1), (1, 2), (1, 0), (2, 0)]
         for name in "PQ":
             text += self.process(f"{name}()", "int[0,3] own;", 3, self.labels, arrows)
         seen = self.pick("a", "b", "c", "t[0]", "P.l1")

@@ -4,12 +4,13 @@ import pytest
 
 import checker
 from benchmarks.models import fischer
-from benchmarks.observed_models import pipeline
+from benchmarks.observed_models import fddi, pipeline, train_gate
 from checker.model.reductions import Reduction
 from checker.model.results import ModelError
 from checker.options import Options
 from checker.source import InputError
 from tests.checker.formats.reading import ask, read
+from tests.checker.oracle.replay import Replay
 
 
 def removed(text, query, reduction, suffix=".xta", **options):
@@ -203,3 +204,23 @@ def test_a_removal_says_where_and_for_which_queries():
     text = looping("int n;", "true", "n = (n + 1) % 3")
     (found,) = removed(text, "E<> seen\nseen --> n == 2", Reduction.SLICING)
     assert (found.span.line, found.why.endswith("for 'E<> seen'")) == (2, True)
+
+
+def test_a_run_found_with_stages_switched_off_is_a_run_of_the_whole_pipeline():
+    case = pipeline(3)
+    model = read(case.text.replace("22 * N", "8 * N"))
+    (query,) = ask(model, case.query)
+    (result,) = checker.check(model.network, [query])
+    Replay(model.network, query, result.trace).confirm(result)
+    assert sum(process.name == "Source" for s in result.trace.steps for process, _ in s.edges) > 1
+
+
+@pytest.mark.parametrize(
+    ("case", "reduction", "states"),
+    [(train_gate(4), Reduction.SLICING, 413), (fddi(10), Reduction.OBSERVER_SLICING, 22)],
+)
+def test_states_left_of_the_benchmarks(case, reduction, states):
+    model = read(case.text)
+    options = Options(reductions=frozenset([reduction]), timeout=60)
+    (result,) = checker.check(model.network, ask(model, case.query), options)
+    assert (result.satisfied, result.stats.stored) == (True, states)

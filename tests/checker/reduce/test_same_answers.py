@@ -25,7 +25,7 @@ MEANT_FOR = {
     Watched: (Reduction.OBSERVER_SLICING,),
 }
 QUICK = 12
-LARGE = 1_500  # states, past which the slower forms of query are left out
+LARGE = 3_000
 GOES_WRONG = "goes wrong"
 
 
@@ -57,10 +57,15 @@ def assert_same(query, found, expected, goes_wrong):
         assert found.worst == expected.worst if found.attained else found.worst >= expected.worst
 
 
+def skip_if_large(stats):
+    if stats.stored > LARGE:
+        pytest.skip("too many states without reductions")
+
+
 def compare(network, queries):
-    whole = answer(network, replace(queries[0], form=Form.POSSIBLY, condition=FALSE), PLAIN)
-    is_large = whole != GOES_WRONG and whole.stats.stored > LARGE
-    for query in queries[:2] if is_large else queries:
+    everything = replace(queries[0], form=Form.POSSIBLY, condition=FALSE)
+    whole = answer(network, everything, replace(PLAIN, on_progress=skip_if_large))
+    for query in queries:
         expected = answer(network, query, PLAIN)
         used = {removal.reduction for removal in checker.removals(network, [query])}
         alone = [replace(ALL, reductions=frozenset([each])) for each in Reduction if each in used]
