@@ -7,7 +7,7 @@ what is found counts only once it has been replayed. A *hunt* may lack runs, and
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 
 from checker.analysis.switching import Place
 from checker.engine.problem import Problem
@@ -19,7 +19,7 @@ from checker.reduce.allowed import allowed
 from checker.reduce.passes import would_switch_off
 
 _PATIENCES = (0, 32, 1024)
-_SHORT_CYCLES, _DIVE = 50_000, 500  # states
+_SHORT_CYCLES, _CALM, _DIVE = 50_000, 10_000, 500  # states
 _LARGE, _GLANCE = 2_000, 10  # edges, and states for each
 Flags = tuple[Variable, ...]
 
@@ -126,7 +126,7 @@ class Ladder:
         proof = [Rung(covers=True)] * (not self._folds)
         if self._is_plain or self._order:
             return [*proof, *self.unmerged()]
-        short = Rung(self._patience, few=self._few, probe=_SHORT_CYCLES, order="bfs")
+        short = Rung(self._patience, few=self._few, probe=_SHORT_CYCLES, order="calm")
         hunt = [Rung(self._patience, few=True, order="dfs")] * self._few
         return [*proof, short, *hunt, *(replace(rung, order="dfs") for rung in self.unmerged())]
 
@@ -137,10 +137,12 @@ class Ladder:
         return [Rung(self._patience, flags=self._sliced, few=self._few, without=unused)]
 
     def hunts(self) -> list[Iterable[Rung]]:
-        """Random dives, each a little deeper than the last, and a broad search of likely inputs."""
+        """A search with few inputs, whose traces read best, and then random dives, each a little
+        deeper than the last. Beside them, a broad search of likely inputs."""
         if not self._folds or not (self._merges or self._loose or self._sliced or self.unknown):
             return []
         dive = Rung(self._patience, few=self._few, order="random")
         dives = (replace(dive, probe=_DIVE * seed, seed=seed) for seed in count(1))
         broad = Rung(self._patience, self._merges, flags=self._sliced + self._loose, few=True)
-        return [dives, *[[broad]] * self._few]
+        calm = Rung(self._patience, few=self._few, order="calm", probe=_CALM)
+        return [chain([calm], dives), *[[broad]] * self._few]

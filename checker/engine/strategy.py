@@ -15,6 +15,7 @@ from checker.options import Options, Tuning
 _ORDERS = {
     None: store.COVERING_FIRST,
     "bfs": store.BREADTH_FIRST,
+    "calm": store.CALM_FIRST,
     "dfs": store.DEPTH_FIRST,
     "random": store.RANDOM,
 }
@@ -29,6 +30,8 @@ class Strategy:
     """`patience` is how many silent steps come before an idle cycle is folded; None never folds.
     `merges` joins zones that touch, which over-approximates; `unites` those whose union is a zone.
     A search that merges may also guess where a cycle leads, if it `accelerates`.
+
+    The order "calm" puts off the edges that nothing forces, and so finds runs with few inputs.
 
     The other fields are described in `kernels.store.Store`.
     """

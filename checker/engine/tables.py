@@ -32,7 +32,7 @@ from checker.model.expressions import (
     Variable,
 )
 from checker.model.network import Edge, Process, Urgency
-from checker.model.pacing import silent_edges
+from checker.model.pacing import is_optional, silent_edges
 from checker.model.ranges import may_hold, value_ranges
 from checker.model.walk import edge_parts, has_clocks, walk
 from checker.options import Tuning
@@ -72,6 +72,8 @@ class Compiled:
         self.assembler = Assembler(self.memory)
         self._ports = Ports(network)
         self._silent = silent_edges(network)
+        paced = self.processes if network.pace else ()
+        self._optional = {e for p in paced for e in p.edges if is_optional(p, e, network.pace)}
         self._selects: list[int] = []
         self.tables = Tables()
         self._fill_goals()
@@ -238,7 +240,7 @@ class Compiled:
         selects = first_select, len(self._selects), choices
         at_once = process.locations[edge.source].urgency is Urgency.COMMITTED and not edge.selects
         unscripted = edge in self.problem.unscripted or (at_once and self._network.pace is not None)
-        kinds = edge in self._silent, unscripted
+        kinds = edge in self._silent, unscripted, edge in self._optional
         return number, target, guard, update, role, port_cell, *selects, *kinds, True, 2**31 - 1
 
     def _fill_rest(self) -> None:

@@ -9,6 +9,7 @@ from checker.engine.kernels.lookahead import BATCH, CACHED_NODES, fetch_for
 from checker.engine.kernels.outlines import LARGER, SAME, SMALLER, compare
 from checker.engine.kernels.pool import keep, share
 from checker.engine.kernels.store import (
+    CALM_FIRST,
     COVERED,
     COVERING_FIRST,
     DEPTH_FIRST,
@@ -19,6 +20,7 @@ from checker.engine.kernels.store import (
     RANDOM,
     SCORED,
     UNSURPASSED,
+    WHIM,
     Store,
     drop_zone,
     first_node,
@@ -29,6 +31,8 @@ from checker.engine.kernels.store import (
     set_state,
     unlist,
 )
+
+_WHIMS = 1 / 8
 
 
 @kernel
@@ -136,6 +140,8 @@ def _fill(store: Store, box: Box, k: int, state: int, node: int, overtakes: bool
         drop_zone(store, node)
     elif store.order >= DEPTH_FIRST or new.flags & MERGED:
         queues.prepend(store.ahead, node)
+    elif store.order == CALM_FIRST:
+        queues.append(store.behind if new.flags & WHIM else store.ahead, node)
     elif (overtakes or new.flags & UNSURPASSED) and store.order == COVERING_FIRST:
         queues.append(store.ahead, node)
     else:
@@ -144,13 +150,20 @@ def _fill(store: Store, box: Box, k: int, state: int, node: int, overtakes: bool
 
 @kernel
 def _order_front(work: Work, store: Store, count: int) -> None:
-    """Shuffles the newest nodes or, depth first, puts one that ends a silence before the rest."""
+    """Shuffles the newest nodes, though a WHIM seldom stays first. Depth first, it puts one that
+    ends a silence before the rest."""
     queue = store.ahead
+    for k in range(1, count if store.order == RANDOM else 0):
+        queues.swap(queue, k, int(chance(work) * (k + 1)))
+    is_whimsical = chance(work) < _WHIMS
     for k in range(1, count):
-        first, later = queue.ring[queue.start], queue.ring[queues.place(queue, k)]
+        first = store.nodes[queue.ring[queue.start]]
+        later = store.nodes[queue.ring[queues.place(queue, k)]]
         if store.order == RANDOM:
-            queues.swap(queue, k, int(chance(work) * (k + 1)))
-        elif store.nodes[first].quiet > store.nodes[later].quiet:
+            is_better = first.flags & ~later.flags & WHIM != 0 and not is_whimsical
+        else:
+            is_better = first.quiet > later.quiet
+        if is_better:
             queues.swap(queue, k, 0)
 
 

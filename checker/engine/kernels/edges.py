@@ -71,6 +71,12 @@ def move_observers(net: Tables, work: Work) -> bool:
 
 
 @kernel
+def is_optional(net: Tables, work: Work, move: int) -> bool:
+    parts, end = work.moves[move].parts, work.moves[move].parts_end
+    return bool(parts < end and net.edges[work.offers[work.parts[parts]].edge].optional)
+
+
+@kernel
 def is_silent(net: Tables, work: Work, move: int) -> bool:
     parts, end = work.moves[move].parts, work.moves[move].parts_end
     return bool(parts < end and net.edges[work.offers[work.parts[parts]].edge].silent)

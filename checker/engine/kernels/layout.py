@@ -16,7 +16,7 @@ CELL = record("low high word shift", mask=np.int64)
 LOCATION = record("edges urgent_end edges_end invariant urgency")
 EDGE = record(
     "process target guard update role port_cell selects selects_end choices"
-    " silent unscripted recurs free_from"
+    " silent unscripted optional recurs free_from"
 )
 PORT = record("broadcast urgent priority meetings meetings_end")
 MEETING = record("members members_end")

@@ -26,15 +26,16 @@ ARC = record("source target move", resets=np.int64, bounded=np.int64, lifted=np.
 
 # NODE.flags. Time can pass for ever in an ENDLESS node, and not at all in a STILL one. A SCORED
 # node meets some goal's condition. A PASSING one is forgotten once it has been expanded.
-# No zone can cover an UNSURPASSED one.
+# No zone can cover an UNSURPASSED one, and an optional edge led to a WHIM.
 EXPANDED, COVERED, WIDENED, IN_REGION, ENDLESS, STILL, SCORED = (1 << k for k in range(7))
-MERGED, UNMERGEABLE, PASSING, UNSURPASSED, ACCELERATED = (1 << k for k in range(7, 12))
-COVERING_FIRST, BREADTH_FIRST, DEPTH_FIRST, RANDOM = range(4)  # Store.order
+MERGED, UNMERGEABLE, PASSING, UNSURPASSED, ACCELERATED, WHIM = (1 << k for k in range(7, 13))
+COVERING_FIRST, BREADTH_FIRST, CALM_FIRST, DEPTH_FIRST, RANDOM = range(5)  # Store.order
 NOTHING, UNIONS, NEIGHBOURS, EVERYTHING = range(4)  # Store.merging: see `merging`
 
 PAGE = 1024  # slots of the table. A probe stays within one.
 PAGE_KINDS = 256  # that are shared out among the threads
 VACANT = 0
+_CALM_VISITS = 32  # after which a WHIM gets a turn, even if there is no end to the others
 
 
 class Store(Struct):
@@ -212,7 +213,9 @@ def unlist(store: Store, previous: int, node: int, outline_blocks: int) -> None:
 @kernel
 def dequeue(store: Store) -> int:
     while store.ahead.count + store.behind.count > 0:
-        queue = store.ahead if store.ahead.count else store.behind
+        is_due = store.order == CALM_FIRST and store.visited % _CALM_VISITS == 0
+        is_behind = store.ahead.count == 0 or (is_due and store.behind.count > 0)
+        queue = store.behind if is_behind else store.ahead
         node = queues.take(queue)
         if queue.count > 4:
             _fetch_ahead(store, queue)

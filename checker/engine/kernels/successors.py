@@ -2,7 +2,13 @@
 
 from checker.engine.kernels import dbm
 from checker.engine.kernels.differences import push_zone
-from checker.engine.kernels.edges import is_silent, may_delay, move_observers, take_move
+from checker.engine.kernels.edges import (
+    is_optional,
+    is_silent,
+    may_delay,
+    move_observers,
+    take_move,
+)
 from checker.engine.kernels.folding import is_idle
 from checker.engine.kernels.frames import apply_resets, before_resets, constrain_all, set_frame
 from checker.engine.kernels.guards import begin_copy, begin_move, enable, require
@@ -16,11 +22,13 @@ from checker.engine.kernels.packing import read_zone
 from checker.engine.kernels.race import run_race
 from checker.engine.kernels.script import follow_script, is_over, push_window
 from checker.engine.kernels.store import (
+    CALM_FIRST,
     ENDLESS,
     IN_REGION,
     PASSING,
     STILL,
     UNSURPASSED,
+    WHIM,
     WIDENED,
     Store,
 )
@@ -144,6 +152,8 @@ def _arrive(net: Tables, work: Work, store: Store, mail: Mail, move: int, invari
     flags = IN_REGION if net.region != NONE and run(net, work, net.region) else 0
     if store.forgets and not _recurs(net, work, move):
         flags |= PASSING
+    if store.order >= CALM_FIRST and is_optional(net, work, move):
+        flags |= WHIM
     quiet = 0
     if is_silent(net, work, move):
         quiet = min(store.nodes[store.current].quiet + 1, _QUIETEST)
