@@ -19,7 +19,7 @@ from checker.reduce.allowed import allowed
 from checker.reduce.passes import would_switch_off
 
 _PATIENCES = (0, 32, 1024)
-_SHORT_CYCLES, _CALM, _DIVE = 50_000, 10_000, 500  # states
+_SHORT_CYCLES, _CALM, _STROLL, _DIVE = 50_000, 6_000, 1_500, 500  # states
 _LARGE, _GLANCE = 2_000, 10  # edges, and states for each
 Flags = tuple[Variable, ...]
 
@@ -137,7 +137,7 @@ class Ladder:
         return [Rung(self._patience, flags=self._sliced, few=self._few, without=unused)]
 
     def hunts(self) -> list[Iterable[Rung]]:
-        """A search with few inputs, whose traces read best, and then random dives, each a little
+        """Searches with few inputs, whose traces read best, and then random dives, each a little
         deeper than the last. Beside them, a broad search of likely inputs."""
         if not self._folds or not (self._merges or self._loose or self._sliced or self.unknown):
             return []
@@ -145,4 +145,5 @@ class Ladder:
         dives = (replace(dive, probe=_DIVE * seed, seed=seed) for seed in count(1))
         broad = Rung(self._patience, self._merges, flags=self._sliced + self._loose, few=True)
         calm = Rung(self._patience, few=self._few, order="calm", probe=_CALM)
-        return [chain([calm], dives), *[[broad]] * self._few]
+        strolls = (replace(calm, order="stroll", probe=_STROLL, seed=seed) for seed in range(4))
+        return [chain([calm], strolls, dives), *[[broad]] * self._few]

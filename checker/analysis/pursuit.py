@@ -23,7 +23,7 @@ from checker.model.expressions import ClockRef, Const, Expr, Variable
 from checker.source import InputError
 
 _GROWTH = 4  # a finer search is expected to be at least this much larger
-_REFINEMENT_LEAD, _HUNT_LAG, _IMPATIENCE = 60_000, 60_000, 300_000  # in effort
+_REFINEMENT_LEAD, _HUNT_LAG, _IMPATIENCE = 60_000, 30_000, 300_000  # in effort
 _LATE_REPLAY, _HUNT, _LAST_RESORT = (
     8,
     3,

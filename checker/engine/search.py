@@ -47,7 +47,7 @@ class Search:
         compiled.tune(self._tuning)
         self._goals = {goal: index for index, goal in enumerate(compiled.problem.goals)}
         self._spent = Stats()
-        self._begin(guesses_deadlocks=not compiled.problem.script_length)
+        self._begin(not (compiled.problem.script_length or compiled.has_diagonals))
 
     def _begin(self, guesses_deadlocks: bool) -> None:
         """See `kernels.deadlocks` for the guess."""

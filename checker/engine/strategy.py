@@ -18,6 +18,7 @@ _ORDERS = {
     "calm": store.CALM_FIRST,
     "dfs": store.DEPTH_FIRST,
     "random": store.RANDOM,
+    "stroll": store.STROLL,
 }
 _MOST_THREADS_BY_DEFAULT = 8
 _BITSTATE_BYTES = 2**25
@@ -32,6 +33,7 @@ class Strategy:
     A search that merges may also guess where a cycle leads, if it `accelerates`.
 
     The order "calm" puts off the edges that nothing forces, and so finds runs with few inputs.
+    A "stroll" does that in a random order.
 
     The other fields are described in `kernels.store.Store`.
     """
@@ -62,7 +64,8 @@ def tuning_for(compiled: Compiled, strategy: Strategy, options: Options) -> froz
         return options.tuning & _FOR_ANY_SEARCH | {Tuning.NO_UNIONS}
     if Tuning.BITSTATE in options.tuning:
         return options.tuning & _FOR_ANY_SEARCH | {Tuning.BITSTATE, Tuning.NO_UNIONS}
-    if not strategy.unites or strategy.order in ("dfs", "random") or options.tuning & _FORGETFUL:
+    is_deep = _ORDERS[strategy.order] >= store.DEPTH_FIRST
+    if not strategy.unites or is_deep or options.tuning & _FORGETFUL:
         return options.tuning | {Tuning.NO_UNIONS}
     return options.tuning
 

@@ -62,6 +62,7 @@ class Compiled:
         self._ranges = dict(value_ranges(network))
         self._clauses = [clauses_of(goal.condition, goal.span) for goal in problem.goals]
         self._watches = [*problem.watches, *lu.diagonal_watches(self._formulas(), self._ranges)]
+        self.has_diagonals = any(watch.bound.right for watch in self._watches)
         variables = [*network.variables, *(watch.truth for watch in self._watches)]
         clocks = list(dict.fromkeys((*problem.marked, *network.clocks)))
         if problem.script_length:

@@ -19,6 +19,7 @@ from checker.engine.kernels.store import (
     PASSING,
     RANDOM,
     SCORED,
+    STROLL,
     UNSURPASSED,
     WHIM,
     Store,
@@ -150,20 +151,17 @@ def _fill(store: Store, box: Box, k: int, state: int, node: int, overtakes: bool
 
 @kernel
 def _order_front(work: Work, store: Store, count: int) -> None:
-    """Shuffles the newest nodes, though a WHIM seldom stays first. Depth first, it puts one that
-    ends a silence before the rest."""
+    """Depth first, one of the newest nodes that ends a silence goes before the rest. Else they are
+    shuffled, though on a stroll a WHIM seldom stays first."""
     queue = store.ahead
-    for k in range(1, count if store.order == RANDOM else 0):
+    for k in range(1, count if store.order >= RANDOM else 0):
         queues.swap(queue, k, int(chance(work) * (k + 1)))
-    is_whimsical = chance(work) < _WHIMS
+    is_calm = store.order == STROLL and chance(work) > _WHIMS
     for k in range(1, count):
         first = store.nodes[queue.ring[queue.start]]
         later = store.nodes[queue.ring[queues.place(queue, k)]]
-        if store.order == RANDOM:
-            is_better = first.flags & ~later.flags & WHIM != 0 and not is_whimsical
-        else:
-            is_better = first.quiet > later.quiet
-        if is_better:
+        ends_silence = store.order == DEPTH_FIRST and first.quiet > later.quiet
+        if ends_silence or (is_calm and first.flags & ~later.flags & WHIM != 0):
             queues.swap(queue, k, 0)
 
 

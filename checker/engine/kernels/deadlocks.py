@@ -3,7 +3,8 @@
 A point that simulates another may be less stuck, so such a search may drop the very point that is
 deadlocked. Making L and U equal is exact, but can cost exponentially more zones. So it is first
 tried to judge each zone together with all that it simulates. If that finds anything, the search
-starts again with even limits.
+starts again with even limits. Where differences of clocks are compared, limits are even from the
+start, since a clock that is past its limit still affects those.
 """
 
 from checker.engine.kernels import dbm

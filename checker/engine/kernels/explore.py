@@ -2,6 +2,7 @@
 
 from checker.engine.kernels import deadlocks
 from checker.engine.kernels.admission import admit_all, retire
+from checker.engine.kernels.frames import set_frame
 from checker.engine.kernels.goals import count_settled, score_goals
 from checker.engine.kernels.jit import entry, kernel
 from checker.engine.kernels.layout import NONE, Tables, Work
@@ -73,6 +74,8 @@ def _visit(net: Tables, work: Work, store: Store, mail: Mail, settled: int) -> N
         expand(net, work, store, mail, False, True)
     if judges:
         score_goals(net, work, store, True)
+    if widens:
+        set_frame(net, work, work.source)  # `retire` needs it as it was
     if store.started and not store.keeps_zones and not store.keeps_parents:
         drop_zone(store, store.current)
     store.visited += store.started

@@ -45,7 +45,7 @@ class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         Loops are short and have their own lanes, so unrolling or vectorising only slows them."""
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr":
-                function.linkage = "internal"
+                function.linkage = "private"  # or a later namesake is bound to it
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)

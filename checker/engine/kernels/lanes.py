@@ -87,7 +87,15 @@ _define(max, _pick(">"))
 
 def _vector_at(context: Any, builder: Any, kinds: Any, args: Any, count: int) -> tuple[Any, Any]:
     kind = ir.VectorType(context.get_data_type(kinds[0].dtype), count)
-    return builder.bitcast(locate(context, builder, kinds, args)[0], kind.as_pointer()), kind
+    address, _ = locate(context, builder, kinds, args, checked=False)
+    if context.enable_boundscheck:
+        view = context.make_array(kinds[0])(context, builder, args[0])
+        offset = builder.sub(*(builder.ptrtoint(each, WORD) for each in (address, view.data)))
+        margin = LANES if kinds[0].ndim == 2 else 0  # at each end of a `square`
+        first = builder.add(builder.sdiv(offset, view.itemsize), WORD(margin))
+        starts = builder.add(view.nitems, WORD(2 * margin - count + 1))
+        cgutils.do_boundscheck(context, builder, first, starts)
+    return builder.bitcast(address, kind.as_pointer()), kind
 
 
 def _reduced(builder: Any, how: str, vector: Any) -> Any:
@@ -136,7 +144,8 @@ def _square(_: Any, buffer: Any, size: Any) -> Any:
         flat = context.make_array(buffer)(context, builder, args[0])
         shape = [args[1], builder.and_(builder.add(args[1], WORD(LANES - 1)), WORD(-LANES))]
         if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, builder.mul(*shape), flat.nitems)
+            last = builder.add(builder.mul(*shape), WORD(2 * LANES - 1))
+            cgutils.do_boundscheck(context, builder, last, flat.nitems)
         return make_view(context, builder, kind, builder.gep(flat.data, [WORD(LANES)]), shape)
 
     return kind(buffer, types.int64), generate

@@ -29,7 +29,7 @@ ARC = record("source target move", resets=np.int64, bounded=np.int64, lifted=np.
 # No zone can cover an UNSURPASSED one, and an optional edge led to a WHIM.
 EXPANDED, COVERED, WIDENED, IN_REGION, ENDLESS, STILL, SCORED = (1 << k for k in range(7))
 MERGED, UNMERGEABLE, PASSING, UNSURPASSED, ACCELERATED, WHIM = (1 << k for k in range(7, 13))
-COVERING_FIRST, BREADTH_FIRST, CALM_FIRST, DEPTH_FIRST, RANDOM = range(5)  # Store.order
+COVERING_FIRST, BREADTH_FIRST, CALM_FIRST, DEPTH_FIRST, RANDOM, STROLL = range(6)  # Store.order
 NOTHING, UNIONS, NEIGHBOURS, EVERYTHING = range(4)  # Store.merging: see `merging`
 
 PAGE = 1024  # slots of the table. A probe stays within one.

@@ -37,7 +37,9 @@ def make_view(context: Any, builder: Any, kind: ViewType, data: Any, shape: list
     return view._getvalue()
 
 
-def locate(context: Any, builder: Any, kinds: Any, args: Any) -> tuple[Any, list[Any]]:
+def locate(
+    context: Any, builder: Any, kinds: Any, args: Any, checked: bool = True
+) -> tuple[Any, list[Any]]:
     """The address of `args[0][args[1]]`, and the shape of what lies there."""
     view = context.make_array(kinds[0])(context, builder, args[0])
     shape = cgutils.unpack_tuple(builder, view.shape)
@@ -47,7 +49,7 @@ def locate(context: Any, builder: Any, kinds: Any, args: Any) -> tuple[Any, list
         given = [(args[1], kinds[1])]
     indices = [context.cast(builder, index, kind, types.int64) for index, kind in given]
     indices += [WORD(0)] * (len(shape) - len(given))
-    checked = context.enable_boundscheck
+    checked = checked and context.enable_boundscheck
     address = cgutils.get_item_pointer(context, builder, kinds[0], view, indices, False, checked)
     return address, shape[len(given) :]
 
