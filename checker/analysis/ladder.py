@@ -87,6 +87,7 @@ class Ladder:
         is_timed = any(isinstance(goal.measure, ClockRef) for goal in problem.goals)
         self.unknown = flags(Reduction.UNKNOWN_VALUES) if self._accelerates or not is_timed else ()
         self._counted = flags(Reduction.COUNTED_LOOPS)
+        self._has_coarse_rungs = bool(self._merges or self._loose or self._sliced or self.unknown)
         self._few = bool(switches.likely) and Reduction.UNKNOWN_VALUES in permitted
 
     @cached_property
@@ -100,9 +101,8 @@ class Ladder:
         return [Rung(bare=True, probe=_GLANCE * size)] * is_worth_it
 
     def probes(self) -> list[Rung]:
-        is_alone = not (self._merges or self._loose or self._sliced or self.unknown)
         probe = Rung(self._patience, few=self._few, sleeps=self._sleeps, probe=self._probe)
-        return [] if is_alone else [probe]
+        return [probe] * self._has_coarse_rungs
 
     def rungs(self, unknown: Flags) -> list[Rung]:
         """Those in which just these values are unknown. With none, the last rung is exact."""
@@ -139,10 +139,13 @@ class Ladder:
     def hunts(self) -> list[Iterable[Rung]]:
         """Searches with few inputs, whose traces read best, and then random dives, each a little
         deeper than the last. Beside them, a broad search of likely inputs."""
-        if not self._folds or not (self._merges or self._loose or self._sliced or self.unknown):
+        if not (self._folds and self._has_coarse_rungs):
             return []
-        dive = Rung(self._patience, few=self._few, order="random")
-        dives = (replace(dive, probe=_DIVE * seed, seed=seed) for seed in count(1))
+        dive = Rung(few=self._few, order="random")
+        dives = (
+            replace(dive, patience=_PATIENCES[seed % 2], probe=_DIVE * seed, seed=seed)
+            for seed in count(1)
+        )
         broad = Rung(self._patience, self._merges, flags=self._sliced + self._loose, few=True)
         calm = Rung(self._patience, few=self._few, order="calm", probe=_CALM)
         strolls = (replace(calm, order="stroll", probe=_STROLL, seed=seed) for seed in range(4))

@@ -24,11 +24,8 @@ from checker.source import InputError
 
 _GROWTH = 4  # a finer search is expected to be at least this much larger
 _REFINEMENT_LEAD, _HUNT_LAG, _IMPATIENCE = 60_000, 30_000, 300_000  # in effort
-_LATE_REPLAY, _HUNT, _LAST_RESORT = (
-    8,
-    3,
-    4,
-)  # handicaps: each seldom succeeds once it has taken long
+# Handicaps: each of these seldom succeeds once it has taken long.
+_LATE_REPLAY, _HUNT, _LAST_RESORT = 8, 3, 4
 
 
 @dataclass(frozen=True)
@@ -67,6 +64,7 @@ class Pursuit:
         self._bounds: dict[Goal, Outcome] = {}
         self._climbs: set[Flags] = set()
         self._has_climbed = False
+        self._overshot: set[Rung] = set()  # where a path skipped laps, and so cannot be replayed
         self._tried: set[Rung] = set()
         self._polish_until = math.inf
         self._obstacle = NO_REPLAY
@@ -130,6 +128,8 @@ class Pursuit:
                 self._race.enter(self._climb(tuple(f for f in unknown if f is not doubtful[0])))
                 self._race.hold_back(_REFINEMENT_LEAD)
             yield
+            if rung in self._overshot:
+                yield from self._search(replace(rung, accelerates=False))
             expected = _GROWTH * (self._solver.stats.visited - before)
             if self._solver.effort + expected > self._polish_until:
                 break
@@ -189,7 +189,10 @@ class Pursuit:
             if not rung.is_coarse:
                 self._decide(goal, self._bounds[goal])
             return ()
-        lead = Lead(self._solver, self._problem, rung, search.path_to(goal))
+        path = search.path_to(goal)
+        if path.is_accelerated and value is None:
+            self._overshot.add(rung)
+        lead = Lead(self._solver, self._problem, rung, path)
         replay = self._confirm(lead, goal, Goal(target, goal.span), value)
         if value is not None and self._polish:
             self._tighten(goal, value)

@@ -22,6 +22,7 @@ from checker.model.results import Result
 from checker.source import Span, error
 
 _POLISH_DEADLINE, _POLISH_RESPONSE = 80_000, 200_000  # for `response:` the figures are the answer
+_LONG_CYCLES = 3  # the handicap of a search for cycles, where a calm can stand in for it
 _FIRST_CALM = 500  # units of time
 _HEAD_START = 150_000  # in effort, for timing the waits until one proves long
 _CYCLE_LEAD = 30_000  # a run that repeats itself makes the clearest trace
@@ -145,7 +146,9 @@ def _end_or_no_end(
         for from_the_start in (True, False)
     ]
     race.enter(unless_stuck(by_timing()), _HEAD_START + 4 * solver.cost_of_compiling(waits.problem))
-    race.enter(unless_stuck(by_cycles()))
+    race.enter(
+        unless_stuck(by_cycles()), handicap=_LONG_CYCLES if solver.network.switches.calm else 1
+    )
     for rank, calm in enumerate(calms, 1):
         race.enter(calm, -rank * _CYCLE_LEAD)
     for found in race:

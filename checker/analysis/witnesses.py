@@ -5,7 +5,7 @@ search is then held to that script. It finds for itself how many idle steps fit 
 the moves of whatever the path's network had switched off.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -30,10 +30,11 @@ from checker.model.reductions import Reduction
 Finder = Callable[[Search], Path | None]
 Replayed = tuple[Path, Run]
 
-_TOLERANCES = (0, 4, 32, None)  # how many units of time a move may be off; None is any number
+_TOLERANCES = (0, 4, 32)  # how many units of time a move may be off
 _SLACK = 256  # units by which the script may outlast the earliest run, to give idle cycles room
 _DETOURS = 100_000  # states that an attempt may visit without getting further in time
 _STATES_PER_STEP, _STATES_AT_LEAST = 3, 5_000
+_FRESH_STARTS, _FRESH_START = 16, 400  # how many, and the states by which each outlasts the last
 _GUIDED = Strategy("dfs", recall=16)
 
 
@@ -112,16 +113,12 @@ class Lead:
         times = outline.middle_times(_SLACK * unit)
         free = frozenset(map(edges_at(problem.network).__getitem__, unscripted))
         compiled = solver.compile(replace(problem, script_length=len(events) + 1, unscripted=free))
-        guessed = any(self._kind(flag) is Reduction.UNKNOWN_VALUES for flag in self.rests_on)
-        is_timed = path.is_folded and outline.feasible and not guessed
-        for tolerance in _TOLERANCES if is_timed else (None,):
+        for tolerance, strategy, most in self._attempts():
             margin = None if tolerance is None else tolerance * unit + 1
             compiled.tables.script = _script(outline, events, times, margin, path.loop_start)
             wake_sleepers(path.compiled, compiled)
-            search = solver.search(compiled, _GUIDED)
-            while (
-                not search.finished and search.stats.visited < _DETOURS + 2 * self.expected_effort
-            ):
+            search = solver.search(compiled, strategy)
+            while not search.finished and search.stats.visited < most:
                 yield
                 try:
                     solver.advance(search)
@@ -130,7 +127,22 @@ class Lead:
                 if found := find(search):
                     run = Run(found, folded=False)
                     return (found, run) if run.feasible else None
+            if search.finished and tolerance is None:
+                break
         return None
+
+    def _attempts(self) -> Iterator[tuple[int | None, Strategy, int]]:
+        """Each with its tolerance, and the states that it may visit."""
+        most = _DETOURS + 2 * self.expected_effort
+        if any(self._kind(flag) is Reduction.UNKNOWN_VALUES for flag in self.rests_on):
+            # The path's times are guesses too. With no window to end it, one early wrong turn
+            # would hold a single search for ever.
+            yield None, _GUIDED, _STATES_AT_LEAST
+            for seed in range(1, _FRESH_STARTS):
+                yield None, replace(_GUIDED, order="random", seed=seed), _FRESH_START * seed
+        elif self._path.is_folded and self._outline.feasible:
+            yield from ((tolerance, _GUIDED, most) for tolerance in _TOLERANCES)
+        yield None, _GUIDED, most
 
     def _kind(self, flag: Variable) -> Reduction:
         return self._switches.coarsening[flag]

@@ -8,7 +8,7 @@ from checker.model.build import OPERATIONS
 from nqc2ta.extract.arithmetic import BYTE, RELATIONS, WORD
 from nqc2ta.extract.dataflow import Dataflow
 from nqc2ta.extract.firmware import SENSOR_SET_UP, Window
-from nqc2ta.extract.flow import Node, leading_to, reachable
+from nqc2ta.extract.flow import LOOP_COUNTERS, Node, leading_to, reachable
 from nqc2ta.rcx.opcodes import Opcode
 from nqc2ta.rcx.opcodes import OperandSource as From
 
@@ -67,6 +67,8 @@ def _counters(data: Dataflow, test: Node) -> list[tuple[Node, Node]]:
     """What may be the only two nodes to set the test's counter: to a constant, and by one."""
     if test.opcode is Opcode.CHECK_LOOP_COUNTER:
         pushes = data.flow.having(Opcode.PUSH_LOOP_COUNTER)
+        if any(each.loop_depth == LOOP_COUNTERS for each in pushes):
+            return []  # on a full stack, a push overwrites another loop's counter
         starts = (each for each in pushes if each.following is test)
         return [(each, test) for each in starts if each.operands[0].source is From.CONSTANT]
     if test.opcode not in (Opcode.TEST, Opcode.DECREMENT_AND_JUMP):
