@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from checker.options import Options
 from checker.source import InputError, error
@@ -66,6 +66,7 @@ def check(
     find: Mapping[str, Iterable[int]] | None = None,
     params: str | Iterable[str] = (),
     assume: str | Iterable[str] = (),
+    direction: Literal["forward", "backward"] | None = None,
     html: File | None = None,
     csv: File | None = None,
     junit: File | None = None,
@@ -93,6 +94,7 @@ def check(
         ranges={name: sorted(set(values)) for name, values in (find or {}).items()},
         unknowns=_texts(params),
         assumed=_texts(assume),
+        direction=direction,
         world=_path(env),
         no_world=no_env,
         inputs=_texts(inputs),

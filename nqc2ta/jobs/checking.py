@@ -15,10 +15,7 @@ from nqc2ta.report.story import retell
 def check(subject: Subject, report: Report) -> Report:
     """Raises `ModelError` if a run goes wrong."""
     model, options = subject.searched, with_memory_limit(subject.request.options)
-    is_symbolic = bool(subject.unknowns(model) or model.network.queues) or (
-        subject.unbounded
-        and all(q.form in (Form.POSSIBLY, Form.INVARIANTLY) for q in model.queries)
-    )
+    is_symbolic = _is_symbolic(subject)
     if subject.request.explain:
         searched = [] if is_symbolic else checker.removals(model.network, model.queries, options)
         report = replace(report, removals=(*model.removals, *searched))
@@ -33,6 +30,13 @@ def with_memory_limit(options: Options, searches: int = 1) -> Options:
     import psutil
 
     return replace(options, memory=options.memory or psutil.virtual_memory().total // 2 // searches)
+
+
+def _is_symbolic(subject: Subject) -> bool:
+    model = subject.searched
+    asks_for_states = all(each.form in (Form.POSSIBLY, Form.INVARIANTLY) for each in model.queries)
+    needs_it = bool(subject.unknowns(model) or model.network.queues)
+    return needs_it or (subject.unbounded and asks_for_states)
 
 
 def _check_symbolically(subject: Subject, report: Report, options: Options) -> Report:
