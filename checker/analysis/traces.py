@@ -24,8 +24,8 @@ class Witness:
 
 def tell(witness: Witness, network: Network) -> Trace:
     run, ending, loop = witness.run, witness.ending, witness.loop_start
-    idle = run.steps["idle"] != 0
-    idling = np.concatenate([[False], idle[:-1] & idle[1:] & (run.steps["silent"][1:] != 0)])
+    idle = run.steps["idle"]
+    idling = np.concatenate([[False], idle[:-1] & idle[1:] & run.steps["silent"][1:] != 0])
     bounds = {1, len(idling), loop or 1, *(np.flatnonzero(np.diff(idling)) + 1).tolist()}
     processes, variables = set(network.processes), set(network.variables)
 

@@ -45,12 +45,13 @@ class Run:
         walk = self._walk = Walk()
         walk.steps, walk.last_bounds = path.steps.copy(), path.last_bounds
         walk.steps["widened"] &= folded
+        walk.stride = 1 + len(self.compiled.tables.paced_bits)
         walk.reset_point = np.zeros(self.compiled.memory.clock_count)
         walk.reset_value = np.zeros(self.compiled.memory.clock_count)
         self._replay(path.store)
         self.steps = walk.steps
         self._links = walk.links[: walk.link_count]
-        self._earliest = np.zeros(2 * len(self.steps) + 1, np.int64)
+        self._earliest = np.zeros(walk.stride * len(self.steps) + 1, np.int64)
         self.feasible = self._solve(self._links, self._earliest)
         self._parts = 10 ** len(str((self._earliest % FINENESS).max()))
 
@@ -77,7 +78,7 @@ class Run:
 
     def time(self, step: int) -> Fraction:
         """The earliest. The step after the last is the end."""
-        whole, parts = divmod(int(self._earliest[2 * step]), FINENESS)
+        whole, parts = divmod(int(self._earliest[self._walk.stride * step]), FINENESS)
         return whole + Fraction(parts, self._parts)
 
     def middle_times(self, slack: int) -> Array:
@@ -88,7 +89,7 @@ class Run:
         latest[0] = 0
         if not self._solve(backwards, latest):
             latest = -self._earliest
-        middle: Array = (self._earliest - latest)[::2] // (2 * FINENESS)
+        middle: Array = (self._earliest - latest)[:: self._walk.stride] // (2 * FINENESS)
         return middle
 
     def edges(self, begin: int, end: int) -> tuple[tuple[Process, Edge], ...]:

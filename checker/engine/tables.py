@@ -241,7 +241,8 @@ class Compiled:
         selects = first_select, len(self._selects), choices
         at_once = process.locations[edge.source].urgency is Urgency.COMMITTED and not edge.selects
         unscripted = edge in self.problem.unscripted or (at_once and self._network.pace is not None)
-        kinds = edge in self._silent, unscripted, edge in self._optional
+        silent = 1 << self._silent[edge] if edge in self._silent else 0
+        kinds = silent, unscripted, edge in self._optional
         return number, target, guard, update, role, port_cell, *selects, *kinds, True, 2**31 - 1
 
     def _fill_rest(self) -> None:
@@ -273,8 +274,10 @@ class Compiled:
         tables.pace = NONE if network.pace is None else memory.clocks[network.pace]
         state = tables.cells[: memory.state_end]
         tables.initial_key = packed(state, np.array(memory.values[: len(state)]) - state["low"])
-        paced = np.isin(np.arange(len(state)), list(self._paced_cells()))
-        tables.paced_bits = packed(state, state["mask"] * paced)
+        controllers = range(network.pace.size if network.pace else 0)
+        paced = (np.isin(np.arange(len(state)), list(self._paced_cells(c))) for c in controllers)
+        bits = [packed(state, state["mask"] * cells) for cells in paced]
+        tables.paced_bits = np.reshape(bits, (len(bits), len(tables.initial_key)))
 
     def values_of(self, keys: Array) -> Array:
         """For each key, a row with the value of each cell of the state."""
@@ -301,9 +304,9 @@ class Compiled:
         bits, first = self.tables.clock_bits, self.memory.clocks
         return ~sum(int(bits[first[clock] :][: clock.size].sum()) for clock in raised)
 
-    def _paced_cells(self) -> set[int]:
-        """Those that silent edges and observers read or write."""
-        used = [(p, edge) for p, edge in self.edges if p.observer or edge in self._silent]
+    def _paced_cells(self, controller: int) -> set[int]:
+        """Those that its silent edges and observers read or write."""
+        used = [(p, e) for p, e in self.edges if p.observer or self._silent.get(e) == controller]
         cells = {self.memory.location(process.name, 0)[0] for process, _ in used}
         for node in walk(*(part for _, edge in used for part in edge_parts(edge)), into_calls=True):
             if isinstance(node, At):

@@ -47,6 +47,7 @@ def new_work(compiled: Compiled, **settings: int) -> Work:
         **dict.fromkeys(("bounds", "offers", "parts", "moves"), _FIRST_ROWS),
         "partners": tables.processes + 1,
         "idle_walk": folding.LONGEST_CYCLE * paced,
+        "pace_ceilings": len(tables.paced_bits),
     }
     for name, count in rows.items():
         work.enlarge(name, count)

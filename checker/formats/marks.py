@@ -14,6 +14,7 @@ from checker.formats.language.text import Text
 from checker.formats.loaded import Model, StoredQuery
 from checker.model.expressions import Call, Clock, ClockRef, Ref
 from checker.model.network import Network
+from checker.model.pacing import MAX_CONTROLLERS
 from checker.model.walk import process_parts, walk
 from checker.source import suggest
 
@@ -95,7 +96,9 @@ class Marks:
                 network = replace(network, **setting)
         for text in self._values["pace"]:
             match _find(text.content.strip(), declared):
-                case Place(stores=(Clock(shape=()) as clock,)):
+                case Place(stores=(Clock(shape=() | (_,)) as clock,)) if (
+                    clock.size <= MAX_CONTROLLERS
+                ):
                     network = replace(network, pace=clock)
                 case _:
                     raise text.error(None, "the pace must be a clock")

@@ -122,6 +122,7 @@ class Network:
     of ending the search with an error, as in UPPAAL.
     `ticks_per_unit`: clock bounds are in ticks; users read and write units, such as milliseconds.
     `pace`: a clock that only paces the steps of a controller, whose idle cycles may be folded.
+    For several controllers it is an array, with an element for each.
     `switches`: flags that give coarser or narrower networks to search first.
     `must_diverge`: only runs in which time passes without bound count.
     `over_approximate`: the network has more runs than what it stands for, so no witness counts.

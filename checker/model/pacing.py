@@ -1,16 +1,20 @@
 """Silent edges: the steps of a controller that nothing else can time."""
 
-from checker.model.expressions import TRUE, Clock, ClockRef, Reset
+from checker.model.expressions import TRUE, Clock, ClockRef, Const, Reset
 from checker.model.network import Edge, Network, Process, Urgency
 from checker.model.walk import edge_parts, walk
 
+MAX_CONTROLLERS = 16
 
-def silent_edges(network: Network) -> set[Edge]:
-    """Those that move alone, have no select, reset the pace clock and touch no other clock."""
+
+def silent_edges(network: Network) -> dict[Edge, int]:
+    """Those that move alone, have no select, reset one pace clock and touch no other clock. Each
+    comes with its controller, which is that clock's index."""
     if network.pace is None:
-        return set()
-    movers = [process for process in network.processes if not process.observer]
-    return {edge for process in movers for edge in process.edges if _is_silent(edge, network.pace)}
+        return {}
+    edges = (edge for each in network.processes if not each.observer for edge in each.edges)
+    found = ((edge, _controller(edge, network.pace)) for edge in edges)
+    return {edge: controller for edge, controller in found if controller is not None}
 
 
 def is_optional(process: Process, edge: Edge, pace: Clock | None) -> bool:
@@ -22,12 +26,13 @@ def is_optional(process: Process, edge: Edge, pace: Clock | None) -> bool:
     return not is_paced and not (sync and (sync.channel.urgent or not sync.sends))
 
 
-def _is_silent(edge: Edge, pace: Clock) -> bool:
+def _controller(edge: Edge, pace: Clock) -> int | None:
     if edge.sync or edge.event or edge.selects:
-        return False
-    resets = False
-    for node in walk(*edge_parts(edge), into_calls=True):
-        if isinstance(node, ClockRef) and node.clock is not pace:
-            return False
-        resets |= isinstance(node, Reset)
-    return resets
+        return None
+    nodes = list(walk(*edge_parts(edge), into_calls=True))
+    touched = {node for node in nodes if isinstance(node, ClockRef)}
+    if len(touched) != 1 or not any(isinstance(node, Reset) for node in nodes):
+        return None
+    (only,) = touched
+    index = only.indices[0] if only.indices else Const(0)
+    return index.value if only.clock is pace and isinstance(index, Const) else None

@@ -1,11 +1,11 @@
-"""Putting the brick, the world and the queries together."""
+"""Putting the bricks, the world and the queries together."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from checker.formats import Host, Model, parse_queries
-from checker.model.expressions import At, Call, ClockRef, Expr, Ref, Storage, Unary
+from checker.formats import Host, Meaning, Model, parse_queries
+from checker.model.expressions import Call, ClockRef, Expr, Ref, Storage, Unary
 from checker.model.network import Network
 from checker.model.queries import Form, Query
 from checker.model.walk import Node, walk
@@ -19,12 +19,14 @@ from nqc2ta.extract.extraction import Extraction
 from nqc2ta.extract.firmware import TICKS_PER_MS, Firmware
 from nqc2ta.extract.flow import Flow
 from nqc2ta.extract.instructions import MESSAGE
+from nqc2ta.extract.link import Link, plans_of
 from nqc2ta.extract.monitor import Monitor
-from nqc2ta.extract.names import ProgramNames
-from nqc2ta.extract.parts.workshop import aliases
+from nqc2ta.extract.names import ProgramNames, TeamNames
+from nqc2ta.extract.parts.workshop import Outside
 from nqc2ta.extract.ports import Ports
 from nqc2ta.extract.removals import find_removals
 from nqc2ta.extract.tasks import Tasks
+from nqc2ta.extract.team import Member, Team
 from nqc2ta.extract.terms import all_of, any_of, no
 from nqc2ta.extract.unknowns import landmarks
 from nqc2ta.extract.world import declared_names, formulas, read_world
@@ -53,53 +55,108 @@ def extract(
     them alone. Without it, every value has its full range. The `constants` and `unknowns` are
     the world's, as in `Host`.
     """
-    program = compilation.program
+    team = Team((Member(compilation, firmware),))
+    return extract_team(
+        team,
+        world,
+        queries,
+        fresh=fresh,
+        reduce=reduce,
+        monitor=monitor,
+        constants=constants,
+        unknowns=unknowns,
+    )
+
+
+def extract_team(
+    team: Team,
+    world: Path | None,
+    queries: Sequence[Source],
+    *,
+    fresh: bool = False,
+    reduce: bool = True,
+    monitor: Monitor | None = None,
+    constants: Mapping[str, int] | None = None,
+    unknowns: frozenset[str] = frozenset(),
+) -> Extraction:
+    """As `extract`, for any number of bricks. The `monitor` is the first one's."""
+    monitors = [_monitor(each, None if n else monitor) for n, each in enumerate(team.members)]
+    outsides: list[Outside] = []
+    for member, own in zip(team.members, monitors, strict=True):
+        ports = Ports(own.data.flow, member.prefix, outsides[0].ports if outsides else None)
+        outsides.append(Outside(ports, member.compilation.macros))
+    model = read_world(world, outsides, constants or {}, unknowns)
+    taken = [name for each in outsides for name in each.ports.declared_names]
+    taken += [name.partition(".")[0] for name in declared_names(model.network)]
+    firmwares = [
+        _loaded(member.firmware, own.data.flow, "MESSAGE" in model.assigned or bool(team.air))
+        for member, own in zip(team.members, monitors, strict=True)
+    ]
+    plan = Blueprint(firmwares[0], taken, fresh=fresh, reduce=reduce)
+    plans = plans_of(team, plan, firmwares) if team.air else [plan]
+    bricks = []
+    for own_plan, own, outside in zip(plans, monitors, outsides, strict=True):
+        _assume_basics(own_plan)
+        bricks.append(Brick(own_plan, own.data, outside.ports))
+    names = [ProgramNames(b, each.macros) for b, each in zip(bricks, outsides, strict=True)]
+    link = Link(team.air, plan, bricks, "MESSAGE" in model.assigned) if team.air else None
+
+    asked = _parse(
+        queries, model, TeamNames(names, link.lost, model.names.declared) if link else names[0]
+    )
+    asked += monitors[0].prepare(bricks[0])
+    roots = [*model.observations(), *(part for query in asked for part in _parts(query))]
+    for brick, own in zip(bricks, monitors, strict=True):
+        _build(brick, own, roots, model, link)
+        asked = [_once_started(query, brick) for query in asked]
+    routes = link.build() if link else ()
+
+    plan.tellers |= model.signals
+    if reduce:
+        sensors = (zip(b.ports.sensors, b.sensors, strict=True) for b in bricks)
+        model = model.narrowed({port: each.bands for pairs in sensors for port, each in pairs})
+    return Extraction(
+        _network(plan, model.network, asked),
+        tuple(asked),
+        tuple(link.assumptions() if link else plan.assumptions),
+        model.may_stop_time,
+        plan.tellers,
+        model,
+        tuple(dict.fromkeys(each for brick in bricks if reduce for each in find_removals(brick))),
+        {alias: port for each in outsides for alias, port in each.aliases.items()},
+        tuple(member.name for member in team.members if link),
+        routes,
+    )
+
+
+def _monitor(member: Member, given: Monitor | None) -> Monitor:
+    program, firmware = member.compilation.program, member.firmware
     if program.target is Target.RCX2 and FIRMWARES[firmware] is not Target.RCX2:
         raise error(program.sources[0].name, f"a program for RCX2 cannot run on {firmware}")
-    monitor = monitor or Monitor(Dataflow(Flow(program)))
-    flow = monitor.data.flow
-    ports = Ports(flow)
-    model = read_world(world, ports, flow, compilation.macros, constants or {}, unknowns)
-    taken = ports.declared_names + [n.partition(".")[0] for n in declared_names(model.network)]
-    plan = Blueprint(_loaded(firmware, flow, model), taken, fresh=fresh, reduce=reduce)
-    _assume_basics(plan)
-    brick = Brick(plan, monitor.data, ports)
+    return given or Monitor(Dataflow(Flow(program)))
 
-    asked = _parse(queries, model, ProgramNames(brick, compilation.macros))
-    asked += monitor.prepare(brick)
-    roots = [*model.observations(), *(part for query in asked for part in _parts(query))]
-    plan.landmarks = landmarks(flow, roots)
+
+def _build(
+    brick: Brick, monitor: Monitor, roots: Sequence[Node], world: Model, link: Link | None
+) -> None:
+    """`roots` are all that the world and the queries look at."""
+    brick.plan.landmarks = landmarks(brick.flow, roots)
+    driven = {name.removeprefix(brick.ports.prefix) for name in world.assigned}
     brick.equip(
-        mentioned(roots, brick.observables()), model.assigned, monitor.tasks, monitor.outputs
+        mentioned(roots, brick.observables()),
+        driven | {"MESSAGE"} if link else driven,
+        monitor.tasks,
+        monitor.outputs,
+        link.transmitters[brick] if link else None,
     )
     monitor.attach()
     tasks = Tasks(brick, monitor)
-    for task in flow.tasks:
+    for task in brick.flow.tasks:
         tasks.add(task)
 
-    asked = [_once_started(query, brick) for query in asked]
-    plan.tellers |= model.signals
-    if reduce:
-        model = model.narrowed(
-            dict(zip(ports.sensors, (s.bands for s in brick.sensors), strict=True))
-        )
-    network = _network(brick, model.network, asked)
-    processes = model.may_stop_time
-    removals = find_removals(brick) if reduce else ()
-    return Extraction(
-        network,
-        tuple(asked),
-        tuple(plan.assumptions),
-        processes,
-        plan.tellers,
-        model,
-        removals,
-        aliases(compilation.macros),
-    )
 
-
-def _loaded(name: str, flow: Flow, world: Model) -> Firmware:
-    infrared = "MESSAGE" in world.assigned or any(
+def _loaded(name: str, flow: Flow, has_traffic: bool) -> Firmware:
+    infrared = has_traffic or any(
         MESSAGE in inputs(node) or node.opcode in (Opcode.SEND_MESSAGE, Opcode.SEND_SERIAL)
         for node in flow.nodes
     )
@@ -117,7 +174,7 @@ def _assume_basics(plan: Blueprint) -> None:
     )
 
 
-def _parse(sources: Sequence[Source], world: Model, names: ProgramNames) -> list[Query]:
+def _parse(sources: Sequence[Source], world: Model, names: Mapping[str, Meaning]) -> list[Query]:
     scope = world.names.with_host(Host(names, ticks_per_unit=TICKS_PER_MS))
     queries: list[Query] = []
     faults: list[Diagnostic] = []
@@ -140,7 +197,7 @@ def _parts(query: Query) -> list[Node]:
 def _once_started(query: Query, brick: Brick) -> Query:
     """Keeps the query from seeing an input before it has been given its first value."""
     inputs = {*brick.ports.sensors, brick.message, *(timer.count for timer in brick.timers)}
-    started = At(*brick.scheduler.started)
+    started = brick.scheduler.started
 
     def gated(formula: Expr, *others: Node, always: bool = False) -> Expr:
         nodes = walk(formula, *others, into_calls=True)
@@ -153,8 +210,8 @@ def _once_started(query: Query, brick: Brick) -> Query:
     return replace(query, condition=condition, reply=gated(query.reply))
 
 
-def _network(brick: Brick, world: Network, queries: Sequence[Query]) -> Network:
-    processes = (*(automaton.process() for automaton in brick.plan.automata), *world.processes)
+def _network(plan: Blueprint, world: Network, queries: Sequence[Query]) -> Network:
+    processes = (*(automaton.process() for automaton in plan.automata), *world.processes)
     roots = [*formulas(Network(processes)), *(part for query in queries for part in _parts(query))]
     nodes = list(walk(*roots, *(s for f in world.functions for s in f.body), into_calls=True))
     used = (node.variable for node in nodes if isinstance(node, Ref))
@@ -169,8 +226,8 @@ def _network(brick: Brick, world: Network, queries: Sequence[Query]) -> Network:
         tuple(dict.fromkeys((*world.channels, *channels))),
         tuple(dict.fromkeys((*world.functions, *functions))),
         ticks_per_unit=TICKS_PER_MS,
-        pace=brick.scheduler.clock,
-        switches=brick.plan.switches,
+        pace=plan.pace.clock,
+        switches=plan.switches,
         must_diverge=True,
         over_approximate=world.over_approximate,
     )

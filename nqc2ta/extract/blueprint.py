@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -13,6 +14,7 @@ from checker.model.expressions import (
     TRUE,
     Block,
     Clock,
+    ClockRef,
     Expr,
     Function,
     Statement,
@@ -79,6 +81,14 @@ class Reading(NamedTuple):
     effect: Effect = NOTHING
 
 
+class LateStart(NamedTuple):
+    """When Run is `pressed` on one of several bricks. With `most` below 0 it may never be."""
+
+    least: int
+    most: int
+    pressed: Variable
+
+
 class Automaton:
     """A process under construction. The first location is the initial one unless changed.
 
@@ -132,6 +142,7 @@ class Blueprint:
         self.firmware = firmware
         self.fresh = fresh
         self.reduce = reduce
+        self.prefix = ""  # of names and labels, where there are several bricks
         self.span = Span(Source(f"<{firmware.name}>", ""), 1, 1, 1, 1)
         self.automata: list[Automaton] = []
         self.bystanders: Mapping[int, Expr] = {}  # with what holds while each is sliced away
@@ -146,7 +157,17 @@ class Blueprint:
         self._likely: dict[Variable, tuple[int, ...]] = {}
         self._calm = self.variable("calm", range(CALM_HIGH + 1)) if reduce else None
         self.restless = no(self._calm or 0)
-        self.loose = self.switch("loose", Reduction.LOOSENING)
+        self._loosening: dict[str, Expr] = {}
+        self.pace = ClockRef(self.clock("slot_time"))
+        self.start: LateStart | None = None
+        self.loose = self.loosening("loose")
+
+    def for_brick(self, prefix: str, firmware: Firmware, pace: ClockRef) -> Blueprint:
+        """One that adds to the same network, but has assumptions of its own."""
+        plan = copy(self)
+        plan.prefix, plan.firmware, plan.pace = prefix, firmware, pace
+        plan.assumptions = []
+        return plan
 
     @property
     def switches(self) -> Switches:
@@ -166,12 +187,21 @@ class Blueprint:
         self._coarsening[flag] = reduction
         return expr(flag)
 
+    def loosening(self, name: str) -> Expr:
+        """A switch that all bricks share."""
+        if name not in self._loosening:
+            self._loosening[name] = self.switch(name, Reduction.LOOSENING)
+        return self._loosening[name]
+
     def sliced(self, tasks: Iterable[int]) -> Expr:
         """Holds while all of these are sliced away."""
         return all_of(*dict.fromkeys(self.bystanders.get(task, FALSE) for task in tasks))
 
+    def qualified(self, name: str) -> str:
+        return self.prefix + name.removeprefix(self.prefix)
+
     def name(self, wish: str) -> str:
-        name = wish
+        name = wish = self.qualified(wish)
         while name in self._taken:
             name = f"{wish}_{next(self._suffixes.setdefault(wish, count(2)))}"
         self._taken.add(name)
@@ -199,7 +229,7 @@ class Blueprint:
         self, name: str, who: str, actor: Actor = Actor.DEVICE, serves: Iterable[int] = (0,)
     ) -> Automaton:
         """One that `serves` only bystanders stands still while those are sliced away."""
-        automaton = Automaton(self.name(name), actor, who, self.span)
+        automaton = Automaton(self.name(name), actor, self.qualified(who), self.span)
         automaton.precondition = no(self.sliced(serves))
         self.automata.append(automaton)
         return automaton
@@ -210,7 +240,7 @@ class Blueprint:
 
     def show(self, variable: Variable, label: str, words: Sequence[str] = ()) -> None:
         """Lets traces tell the variable's changes, with a word for each value if there are any."""
-        self.tellers[variable] = Signal(variable, label, words)
+        self.tellers[variable] = Signal(variable, self.qualified(label), words)
 
     @cached_property
     def run(self) -> Channel:

@@ -12,7 +12,7 @@ from nqc2ta.extract.bystanders import find_bystanders
 from nqc2ta.extract.dataflow import Dataflow, inputs
 from nqc2ta.extract.events import Events
 from nqc2ta.extract.flow import Node
-from nqc2ta.extract.infrared import Transmitter, add_receiver
+from nqc2ta.extract.infrared import Transmitter, add_receiver, lone_transmitter
 from nqc2ta.extract.instructions import MESSAGE, PORTS, SENSOR_SOURCES, TIMERS
 from nqc2ta.extract.loops import Loops
 from nqc2ta.extract.memory import Memory
@@ -76,17 +76,21 @@ class Brick:
         assigned: Container[str],
         tasks: Collection[int],
         outputs: Collection[int],
+        transmitter: Transmitter | None = None,
     ) -> None:
         """`observed` is what the queries and the world look at, and `assigned` what it drives.
 
-        A monitor looks at the `tasks`, and at the settings of the `outputs`.
+        A monitor looks at the `tasks`, and at the settings of the `outputs`. A brick with a
+        `transmitter` is one of several, and the link between them brings it its messages.
         """
         self.observed = observed
         plan, flow, ports = self.plan, self.flow, self.ports
         self.events = Events(plan, flow)
         self.motors = Motors(plan, flow, ports, observed, outputs)
         self.speaker = Speaker(plan, ports) if Ref(ports.sound) in observed else None
-        self.transmitter = Transmitter(plan, ports) if Ref(ports.sent) in observed else None
+        self._is_linked, self.transmitter = bool(transmitter), transmitter
+        if not transmitter and Ref(ports.sent) in observed:
+            self.transmitter = lone_transmitter(plan, ports)
         self._find_needs()
         self.memory.flag_leftovers()
         self.unknowns = Unknowns(plan, self.data, self.needs, self._kept_sources(assigned))
@@ -211,7 +215,7 @@ class Brick:
         plan, reads = self.plan, self.needs.of_sources(0, From.MESSAGE)
         observed = self.observed.get(Ref(self.message))
         awaited = any(each.on_message for each in self.events.triggers)
-        listens = awaited or any(MESSAGE in inputs(node) for node in self.flow.nodes)
+        listens = self.listens = awaited or any(MESSAGE in inputs(n) for n in self.flow.nodes)
         self.keeps_message = bool(reads) or awaited or driven or observed is not None
         if listens and not driven:
             plan.assume("any message may arrive at any moment, at least 41 ms after the last")
@@ -227,7 +231,7 @@ class Brick:
             self.message,
             joined([observed, *reads.values()]),
             self.events.on_message(),
-            offered=self.ports.offered if driven else None,
+            offered=self.ports.offered if driven and not self._is_linked else None,
             free=listens and not driven,
             unknown=self.unknowns.of(MESSAGE),
             left_over=not plan.fresh and (unset or observed is not None),

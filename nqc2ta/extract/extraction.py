@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 from checker.formats import Model
 from checker.model.expressions import Variable
@@ -33,13 +34,25 @@ class Role:
 
 
 Teller = Callable[[Change], str | None]
+HEARD = "a message arrives"
+
+
+class Route(NamedTuple):
+    """The way of messages from one brick to another. `going` has one from when it is sent, and
+    `coming` has it last: until an edge's action is `HEARD`, or says why not. Below 0 is none."""
+
+    sender: str
+    listener: str
+    going: Variable
+    coming: Variable
 
 
 @dataclass(frozen=True)
 class Extraction:
     """`tellers` has an entry for each variable that the user knows by name. `removals` are what
     searches leave out of the program, for good or until it proves to matter. `aliases` lead
-    from the program's own names for ports to the brick's."""
+    from the program's own names for ports to the brick's. Where there are several `bricks`, what
+    belongs to one has its name and a dot in front."""
 
     network: Network
     queries: tuple[Query, ...]
@@ -49,6 +62,13 @@ class Extraction:
     world_model: Model | None = None
     removals: tuple[Removal, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
+    bricks: tuple[str, ...] = ()
+    routes: tuple[Route, ...] = ()
+
+    def owner(self, name: str) -> str:
+        """The brick that a lane or a row's `who` belongs to, or "" for none."""
+        brick = name.partition(".")[0]
+        return brick if brick in self.bricks else ""
 
     def role(self, process: Process, edge: Edge) -> Role:
         if isinstance(edge.tag, Role):

@@ -1,35 +1,39 @@
 """The program's language, as queries speak it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from checker.formats import Meaning, Refusal
-from checker.model.expressions import FALSE
+from checker.model.expressions import FALSE, Const
+from checker.model.expressions import Variable as Stored
 from nqc2ta.extract.brick import Brick
 from nqc2ta.extract.dataflow import Cell
 from nqc2ta.extract.instructions import PORTS, TIMERS
 from nqc2ta.extract.memory import cells_of
 from nqc2ta.extract.ports import OUTPUT_NAMES, SENSOR_NAMES
-from nqc2ta.extract.terms import expr
+from nqc2ta.extract.terms import all_of, choose, expr
 from nqc2ta.nqc import Macros
 from nqc2ta.rcx.opcodes import GLOBAL_SLOTS
 from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand, Routine, Variable
 
 _CALLS = {"Timer": From.TIMER, "FastTimer": From.FAST_TIMER}
+_SHARED_TIME = Refusal("all bricks share one time", "write time, without a brick's name")
 
 
 class ProgramNames(Mapping[str, Meaning]):
     """The program's own names come before the brick's, so a global may be called `time`."""
 
     def __init__(self, brick: Brick, macros: Macros) -> None:
-        self._brick, self._macros = brick, macros
-        program = brick.flow.program
+        self._brick, self._macros, self.prefix = brick, macros, brick.ports.prefix
+        program, self.time = brick.flow.program, brick.ports.time
         self._names = brick.ports.names() | {"Message()": brick.message}
         self._names |= {f"Timer({n})": self._operand(Operand(From.TIMER, n)) for n in range(TIMERS)}
         self._names["MESSAGE"] = Refusal("only a world can use MESSAGE", "ask about Message()")
         for name in OUTPUT_NAMES:
             self._names[name] = _whole_output(name)
+        if brick.plan.start:
+            self._names["started"] = brick.plan.start.pressed
         for task in program.tasks.values():
             self._add_task(task)
         self._names |= {each.name: self._variable(each, 0) for each in program.globals}
@@ -57,6 +61,9 @@ class ProgramNames(Mapping[str, Meaning]):
                 self._names[name] = Refusal(message, "give one of them another name")
         self._names[f"{task.name}.running"] = brick.running.get(task.number, FALSE)
         self._names[f"{task.name}.line"] = brick.lines.get(task.number, FALSE)
+        if task.number == 0 and (start := brick.plan.start):
+            self._names[f"{task.name}.running"] = all_of(start.pressed, brick.running[0])
+            self._names[f"{task.name}.line"] = choose(start.pressed, brick.lines[0], 0)
 
     def _variable(self, variable: Variable, task: int) -> Meaning:
         slots = [expr(self._brick.memory.variables[cell]) for cell in cells_of(variable, task)]
@@ -101,6 +108,38 @@ class ProgramNames(Mapping[str, Meaning]):
                 return brick.timers[number].read(operand.source)
         what = operand.source.name.lower().replace("_", " ")
         return Refusal(f"a property cannot ask about the {what}", "copy it to a variable")
+
+
+class TeamNames(Mapping[str, Meaning]):
+    """Each brick's names, behind its own. A constant may go without, if all bricks that have it
+    agree on it and the world has not `declared` the name."""
+
+    def __init__(
+        self, bricks: Sequence[ProgramNames], lost: Stored | None, declared: Container[str]
+    ) -> None:
+        self._bricks, self._declared = bricks, declared
+        self._shared: dict[str, Meaning] = {"time": bricks[0].time}
+        self._shared |= {lost.name: lost} if lost else {}
+
+    def __getitem__(self, name: str) -> Meaning:
+        if name in self._shared:
+            return self._shared[name]
+        for brick in self._bricks:
+            if name.startswith(brick.prefix):
+                meaning = brick[name.removeprefix(brick.prefix)]
+                return _SHARED_TIME if meaning is brick.time else meaning
+        meanings = {brick[name] for brick in self._bricks if name in brick}
+        if len(meanings) != 1 or name in self._declared:
+            raise KeyError(name)
+        if not isinstance(meaning := meanings.pop(), Const):
+            raise KeyError(name)
+        return meaning
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._shared, *(each.prefix + n for each in self._bricks for n in each)])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 def _whole_output(name: str) -> Refusal:

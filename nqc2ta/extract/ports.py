@@ -16,23 +16,30 @@ NO_MESSAGE = -1
 
 
 class Ports:
-    """The world's `MESSAGE` is `offered`, which the brick empties as it takes each message."""
+    """The world's `MESSAGE` is `offered`, which the brick empties as it takes each message.
 
-    def __init__(self, flow: Flow) -> None:
+    Of several bricks each has a `prefix`, and shares `MESSAGE`, `time` and `now` with the `first`.
+    """
+
+    def __init__(self, flow: Flow, prefix: str = "", first: "Ports | None" = None) -> None:
+        self.flow, self.prefix = flow, prefix
         self.quantities = [quantity_at(flow, port) for port in range(len(SENSOR_NAMES))]
         self.sensors = [
-            Variable(name, quantity.values[0], quantity.values[-1])
+            Variable(prefix + name, quantity.values[0], quantity.values[-1])
             for name, quantity in zip(SENSOR_NAMES, self.quantities, strict=True)
         ]
-        self.drives = [Variable(name, OFF, REVERSE) for name in OUTPUT_NAMES]
+        self.drives = [Variable(prefix + name, OFF, REVERSE) for name in OUTPUT_NAMES]
         self.powers = [
-            Variable(f"{name}_power", 0, FULL_POWER, initial=(FULL_POWER,)) for name in OUTPUT_NAMES
+            Variable(f"{prefix}{name}_power", 0, FULL_POWER, initial=(FULL_POWER,))
+            for name in OUTPUT_NAMES
         ]
+        self.sent = Variable(f"{prefix}SENT", 0, 255)
+        self.sound = Variable(f"{prefix}SOUND", 0, 1)
         self.offered = Variable("MESSAGE", NO_MESSAGE, 255, initial=(NO_MESSAGE,))
-        self.sent = Variable("SENT", 0, 255)
-        self.sound = Variable("SOUND", 0, 1)
         self.time = Clock("time")
         self.now = Channel("now", broadcast=True, urgent=True)
+        if first:
+            self.offered, self.time, self.now = first.offered, first.time, first.now
 
     @property
     def variables(self) -> list[Variable]:
@@ -40,12 +47,14 @@ class Ports:
 
     @property
     def declared_names(self) -> list[str]:
-        return [*(each.name for each in self.variables), self.now.name, self.time.name]
+        names = [*(each.name for each in self.variables), self.now.name, self.time.name]
+        return names + [self.prefix.removesuffix(".")] * bool(self.prefix)
 
     def names(self) -> dict[str, Meaning]:
-        """The names that worlds and queries share."""
+        """The names that worlds and queries share, without the prefix."""
         names: dict[str, Meaning] = {
-            each.name: each for each in (*self.sensors, self.sent, self.sound)
+            each.name.removeprefix(self.prefix): each
+            for each in (*self.sensors, self.sent, self.sound)
         }
         for name, drive, power in zip(OUTPUT_NAMES, self.drives, self.powers, strict=True):
             names[f"{name}.fwd"] = op(drive, "==", FORWARD)

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from checker.model.expressions import FALSE, Block, Call, Expr, Function, Variable
-from checker.model.reductions import Reduction
+from checker.model.expressions import FALSE, At, Block, Call, Expr, Function, Variable
 from nqc2ta.extract.blueprint import Blueprint, Effect, do, given, receive, send
 from nqc2ta.extract.firmware import SENSOR_SET_UP, Window
 from nqc2ta.extract.flow import Flow, Node
@@ -36,11 +35,11 @@ class Scheduler:
     def __init__(self, plan: Blueprint, flow: Flow, running: Mapping[int, Variable]) -> None:
         self._plan = plan
         firmware = plan.firmware
-        self.clock = plan.clock("slot_time")
+        self.clock = plan.pace
         self._running = running
         self._erratic: Expr = FALSE  # every slot is irregular
         if firmware.irregular.most:
-            self._erratic = plan.switch("erratic", Reduction.LOOSENING)
+            self._erratic = plan.loosening("erratic")
         self._slots = [EVENT_CHECK] * bool(flow.having(Opcode.MONITOR)) + list(flow.tasks)
         self._round = firmware.empty_slots(TASK_SLOTS)
         costs = [firmware.cost(node.instruction) for node in flow.nodes]
@@ -136,10 +135,19 @@ class Scheduler:
         running = pacer.location("running", elapsed(clock, "<=", self._latest))
         fetch = plan.firmware.window("scheduler", "first_fetch")
         first = self._next(0, *self._window(fetch, fetch))
-        start = given(elapsed(clock, ">=", 1)) + send(plan.run) + do(*first, reset(clock))
-        pacer.edge(starting, running, start, "the program starts")
+        switch_on = given(elapsed(clock, ">=", 1)) + send(plan.run)
+        begin = do(*first, reset(clock))
+        self.started: Expr = At(pacer.name, running)  # the inputs have their first values
+        if plan.start is None:
+            pacer.edge(starting, running, switch_on + begin, "the program starts")
+        else:  # the devices work from the outset, and only the tasks wait
+            (least, most, pressed), since = plan.start, plan.clock("before_run")
+            waiting = pacer.location("waiting", any_of(most < 0, elapsed(since, "<=", most + 1)))
+            pacer.edge(starting, waiting, switch_on)
+            press = given(elapsed(since, ">=", least)) + do(assign(pressed, 1)) + begin
+            pacer.edge(waiting, running, press, "Run is pressed", notable=True)
+            self.started = no(At(pacer.name, starting))
         pacer.edge(running, running, self.slot(NOBODY) + do(reset(clock)), "no task runs")
-        self.started = (pacer.name, running)
 
     def _add_irregular_slot(self) -> None:
         """Jitter does not pile up, so only one slot in a long while may be far from its mean."""

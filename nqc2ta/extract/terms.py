@@ -78,9 +78,13 @@ def when(condition: Term, *then: Statement, otherwise: Block = ()) -> If:
     return If(expr(condition), then, otherwise)
 
 
-def reset(clock: Clock, value: Term = 0) -> Reset:
-    return Reset(ClockRef(clock), expr(value))
+def reset(clock: Clock | ClockRef, value: Term = 0) -> Reset:
+    return Reset(_reference(clock), expr(value))
 
 
-def elapsed(clock: Clock, symbol: str, bound: Term) -> Expr:
-    return clock_comparison(ClockRef(clock), None, symbol, expr(bound))
+def elapsed(clock: Clock | ClockRef, symbol: str, bound: Term) -> Expr:
+    return clock_comparison(_reference(clock), None, symbol, expr(bound))
+
+
+def _reference(clock: Clock | ClockRef) -> ClockRef:
+    return ClockRef(clock) if isinstance(clock, Clock) else clock

@@ -88,7 +88,7 @@ class Timer:
         released = self._released if self._releasing else None
         ticker.obey(self._channel, self._request, released)
         name = "FastTimer" if self.is_fast else "Timer"
-        plan.tellers[self.count] = partial(_tell, f"{name}({self._number})")
+        plan.tellers[self.count] = partial(_tell, plan.qualified(f"{name}({self._number})"))
         if self.is_fast:
             plan.assume("FastTimer never steps back (about one read in 21,000 was seen to)")
 

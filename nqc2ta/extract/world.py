@@ -1,6 +1,6 @@
 """The user's model of the brick's surroundings: automata, ready-made parts, or both."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,13 +11,10 @@ from checker.model.walk import Node, substitute, walk
 from checker.source import error
 from nqc2ta.extract.bands import Bands
 from nqc2ta.extract.firmware import TICKS_PER_MS
-from nqc2ta.extract.flow import Flow
 from nqc2ta.extract.parts import add_parts
-from nqc2ta.extract.parts.workshop import Levels, Workshop
-from nqc2ta.extract.ports import SENSOR_NAMES, Ports
+from nqc2ta.extract.parts.workshop import Levels, Outside, Workshop
 from nqc2ta.extract.signals import Signal
 from nqc2ta.extract.terms import element
-from nqc2ta.nqc import Macros
 
 SUFFIXES = (".toml", ".xta", ".xml")
 
@@ -56,23 +53,24 @@ class World(Model):
 
 def read_world(
     path: Path | None,
-    ports: Ports,
-    flow: Flow,
-    macros: Macros,
+    bricks: Sequence[Outside],
     constants: Mapping[str, int],
     unknowns: frozenset[str],
 ) -> World:
     """`constants` and `unknowns` are as for a `Host`."""
     if path and path.suffix.lower() not in SUFFIXES:
         raise error(str(path), f"a world's name ends in one of {', '.join(SUFFIXES)}")
-    shop, own, settable = Workshop(ports, flow, macros), path, frozenset[str]()
+    shop, own, settable = Workshop(bricks), path, frozenset[str]()
     if path and path.suffix.lower() == ".toml":
         own, settable = add_parts(shop, path, constants)
     for name in sorted(unknowns & settable):
         raise error(str(path), f"'{name}' belongs to a part, and cannot be unknown", "use --find")
-    names: dict[str, Meaning] = {each.name: each for each in shop.signals} | ports.names()
-    names.update(MESSAGE=ports.offered, now=ports.now)
-    host = Host(names, frozenset({*SENSOR_NAMES, "MESSAGE"}), TICKS_PER_MS, constants, unknowns)
+    names: dict[str, Meaning] = {each.name: each for each in shop.signals}
+    for ports in (brick.ports for brick in bricks):
+        names |= {ports.prefix * (k != "time") + k: v for k, v in ports.names().items()}
+    names.update(MESSAGE=shop.offered, now=shop.now)
+    sensors = (each.name for brick in bricks for each in brick.ports.sensors)
+    host = Host(names, frozenset({*sensors, "MESSAGE"}), TICKS_PER_MS, constants, unknowns)
     model = read_model(own, host) if own else Model(Network(()), Names())
     _check(model, shop, str(own))
     network = model.network
@@ -120,8 +118,8 @@ def _among(table: Variable, edge: Edge) -> Edge:
 
 def _check(world: Model, shop: Workshop, file: str) -> None:
     """Refuses what would quietly mean something else than the author thinks."""
-    network, ports = world.network, shop.ports
-    for name in sorted(set(ports.declared_names) & set(declared_names(network))):
+    network = world.network
+    for name in sorted(shop.reserved & set(declared_names(network))):
         raise error(
             file,
             f"the world declares '{name}', which belongs to the brick",
@@ -138,10 +136,10 @@ def _check(world: Model, shop: Workshop, file: str) -> None:
         raise error(file, "a world cannot have priorities: they would hold up the brick")
     for process in network.processes:
         for edge in process.edges:
-            if edge.sync and edge.sync.channel is ports.now and not edge.sync.sends:
+            if edge.sync and edge.sync.channel is shop.now and not edge.sync.sends:
                 raise error(edge.span, "nothing sends on 'now'", "write 'now!' to react at once")
     nodes = list(walk(*formulas(network), into_calls=True))
-    message = Ref(ports.offered)
+    message = Ref(shop.offered)
     stores = sum(isinstance(n, Assign) and n.target == message and not n.op for n in nodes)
     if nodes.count(message) > stores:
         raise error(

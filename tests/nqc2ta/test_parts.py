@@ -14,6 +14,7 @@ from checker.source import Source
 from nqc2ta.extract import FIRMWARES
 from nqc2ta.extract.firmware import TICKS_PER_MS
 from nqc2ta.extract.flow import Flow
+from nqc2ta.extract.parts.workshop import Outside
 from nqc2ta.extract.ports import Ports
 from nqc2ta.extract.world import read_world
 from nqc2ta.nqc import CompileOptions, compile_source
@@ -72,7 +73,9 @@ def ask(tmp_path):
     def answers(parts, script, *queries):
         ports = Ports(flow)
         (tmp_path / "w.toml").write_text(parts)
-        world = read_world(tmp_path / "w.toml", ports, flow, compilation.macros, {}, frozenset())
+        world = read_world(
+            tmp_path / "w.toml", [Outside(ports, compilation.macros)], {}, frozenset()
+        )
         drives = dict(zip("ABC", ports.drives, strict=True))
         host = Host(drives, frozenset(drives), TICKS_PER_MS)
         motors = parse_model(Source("motors", _scripted(script)), ".xta", host)

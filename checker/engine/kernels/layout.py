@@ -14,7 +14,7 @@ NONE = -1
 INSTRUCTION = record("op a b c")
 CELL = record("low high word shift", mask=np.int64)
 LOCATION = record("edges urgent_end edges_end invariant urgency")
-EDGE = record(
+EDGE = record(  # `silent` is 0, or has the bit of the edge's controller
     "process target guard update role port_cell selects selects_end choices"
     " silent unscripted optional recurs free_from"
 )
@@ -77,7 +77,7 @@ class Tables(Struct):
     goals: Array = array(GOAL)
     clauses: Array = array(CLAUSE)
     initial_key: Array = array(np.int64)
-    paced_bits: Array = array(np.int64)  # the part of a key that decides whether it is idle
+    paced_bits: Array = array(np.int64, 2)  # by controller: the part of a key that makes it idle
     movers: int = setting()  # the processes after these are observers
     processes: int = setting()
     clock_count: int = setting()  # with clock 0
@@ -88,7 +88,7 @@ class Tables(Struct):
     has_urgent_channels: int = setting()
     needs_deadlocks: int = setting()
     range_errors_disable: int = setting()
-    pace: int = setting()
+    pace: int = setting()  # the clock of controller 0, which those of the others follow
     region: int = setting()  # the program that tells where the exact graph is kept, or NONE
     clock_bits: Array = array(np.int64)  # by clock: its bit in the arcs of that graph, or 0
     script: Array = array(CUE)
@@ -148,6 +148,7 @@ class Work(Struct):
     other_key: Array = array(np.int64)
     idle_memo: Array = array(np.int64, 2)
     idle_walk: Array = array(np.int64)
+    pace_ceilings: Array = array(np.int64)  # by controller
     committed: int = integer()
     last_edge: int = integer()  # whose guard or update ran last
     fault_at: int = integer()

@@ -1,25 +1,26 @@
 """Replays a path without zones, and finds concrete times for it.
 
-Step k happens at time point 2k, and the path ends at the point after its last step. Every guard and
-invariant becomes a *link*, a bound on the difference of two points. Point 2k + 1 is the last reset
-of the pace clock if the state after step k was folded.
+Step k happens at time point k * stride, and the path ends at the point after its last step. Every
+guard and invariant becomes a *link*, a bound on the difference of two points. The points between
+two steps are the last resets of the pace clocks that were freed there, one for each controller.
 """
 
 import numpy as np
 
 from checker.engine.kernels import dbm
-from checker.engine.kernels.edges import is_silent, may_delay, move_observers, take_move
-from checker.engine.kernels.folding import is_idle
+from checker.engine.kernels.edges import may_delay, move_observers, take_move
+from checker.engine.kernels.folding import idle_controllers
 from checker.engine.kernels.jit import entry, kernel
 from checker.engine.kernels.lanes import square
 from checker.engine.kernels.layout import BOUND, NONE, OutOfRoom, Tables, Work
 from checker.engine.kernels.machine import pack, push_bound, value_in, write
 from checker.engine.kernels.script import signature
 from checker.engine.kernels.store import Store
-from checker.engine.kernels.struct import Array, Struct, array, integer, record
+from checker.engine.kernels.struct import Array, Struct, array, integer, record, setting
 from checker.engine.kernels.successors import list_successors, load_node
 from checker.engine.kernels.watches import push_invariants, push_sides, watched
 
+# `silent` and `idle` have a bit for each controller.
 STEP = record("node move widened silent idle taken_end changes_end", signature=np.int64)
 CHANGE = record("cell old new")
 FINENESS = 2**22  # parts of a tick; a strict bound keeps one part's distance
@@ -27,6 +28,7 @@ FINENESS = 2**22  # parts of a tick; a strict bound keeps one part's distance
 
 class Walk(Struct):
     steps: Array = array(STEP)  # `node`, `move` and `widened` are given, and the rest is filled in
+    stride: int = setting()
     last_bounds: Array = array(BOUND)  # what must hold at the end
     taken: Array = array(np.int32)  # edges
     taken_count: int = integer()
@@ -56,7 +58,7 @@ def replay(net: Tables, work: Work, store: Store, walk: Walk) -> bool:
     for k in range(len(walk.steps) + 1):
         load_node(net, work, store, walk.steps[k - 1].node if k > 0 else NONE)
         if k > 0:
-            _link_delay(net, work, walk, 2 * k)
+            _link_delay(net, work, walk, k)
         if k < len(walk.steps):
             list_successors(net, work, k > 0)
             key = store.keys[store.nodes[walk.steps[k].node].state]
@@ -64,24 +66,28 @@ def replay(net: Tables, work: Work, store: Store, walk: Walk) -> bool:
                 return False
     work.bound_count = 0
     push_sides(net, work, False)
-    _link_bounds(work, walk, 2 * len(walk.steps), 0, work.bound_count)
+    end = walk.stride * len(walk.steps)
+    _link_bounds(work, walk, end, 0, work.bound_count)
     for k in range(len(walk.last_bounds)):
         last = walk.last_bounds[k]
-        _link_bound(walk, 2 * len(walk.steps), last.i, last.j, last.bound)
+        _link_bound(walk, end, last.i, last.j, last.bound)
     return True
 
 
 @kernel
-def _link_delay(net: Tables, work: Work, walk: Walk, point: int) -> None:
-    _link(walk, point - 2, point, dbm.ZERO)
+def _link_delay(net: Tables, work: Work, walk: Walk, k: int) -> None:
+    before, point = walk.stride * (k - 1), walk.stride * k
+    _link(walk, before, point, dbm.ZERO)
     if not may_delay(net, work):
-        _link(walk, point, point - 2, dbm.ZERO)
-    if walk.steps[point // 2 - 1].widened:
-        walk.reset_point[net.pace], walk.reset_value[net.pace] = point - 1, 0
-        _link(walk, point - 1, point, dbm.ZERO)
+        _link(walk, point, before, dbm.ZERO)
+    for controller in range(len(net.paced_bits)):
+        if walk.steps[k - 1].widened and walk.steps[k - 1].idle >> controller & 1:
+            clock, reset = net.pace + controller, before + 1 + controller
+            walk.reset_point[clock], walk.reset_value[clock] = reset, 0
+            _link(walk, reset, point, dbm.ZERO)
     if net.stopwatch:  # the zone still tells when the simulation entered it
         zone = square(work.source.zone, work.source.size)
-        _link(walk, 0, point - 2, zone[0, work.source.places[net.stopwatch]])
+        _link(walk, 0, before, zone[0, work.source.places[net.stopwatch]])
     work.bound_count = 0
     push_invariants(net, work, True)
     _link_bounds(work, walk, point, 0, work.bound_count)
@@ -89,9 +95,9 @@ def _link_delay(net: Tables, work: Work, walk: Walk, point: int) -> None:
 
 @kernel
 def _replay_step(net: Tables, work: Work, walk: Walk, k: int, key: Array) -> bool:
-    step = walk.steps[k]
+    step, point = walk.steps[k], walk.stride * k
     move = work.moves[step.move]
-    _link_bounds(work, walk, 2 * k, move.bounds, move.bounds_end)
+    _link_bounds(work, walk, point, move.bounds, move.bounds_end)
     if not take_move(net, work, step.move):
         return False
     work.bound_count = 0
@@ -106,15 +112,16 @@ def _replay_step(net: Tables, work: Work, walk: Walk, k: int, key: Array) -> boo
     move_observers(net, work)
     for clock in range(1, net.clock_count):
         if k == 0 or work.reset_to[clock] != NONE:
-            walk.reset_point[clock], walk.reset_value[clock] = 2 * k, max(work.reset_to[clock], 0)
+            walk.reset_point[clock], walk.reset_value[clock] = point, max(work.reset_to[clock], 0)
     possible = push_invariants(net, work, True)
-    _link_bounds(work, walk, 2 * k, 0, work.bound_count)
+    _link_bounds(work, walk, point, 0, work.bound_count)
     _log(net, work, walk, k)
     pack(net, work, work.key)
     for word in range(len(work.key)):
         possible &= work.key[word] == key[word]
-    step.silent, step.signature = is_silent(net, work, step.move), signature(net, work, step.move)
-    step.idle = net.pace != NONE and is_idle(net, work)
+    has_edge = move.parts < move.parts_end
+    step.silent = net.edges[work.offers[work.parts[move.parts]].edge].silent if has_edge else 0
+    step.signature, step.idle = signature(net, work, step.move), idle_controllers(net, work)
     return possible
 
 

@@ -9,7 +9,7 @@ from checker.engine.kernels.edges import (
     move_observers,
     take_move,
 )
-from checker.engine.kernels.folding import is_idle
+from checker.engine.kernels.folding import idle_controllers
 from checker.engine.kernels.frames import apply_resets, before_resets, constrain_all, set_frame
 from checker.engine.kernels.guards import begin_copy, begin_move, enable, require
 from checker.engine.kernels.jit import kernel
@@ -159,8 +159,12 @@ def _arrive(net: Tables, work: Work, store: Store, mail: Mail, move: int, invari
         quiet = min(store.nodes[store.current].quiet + 1, _QUIETEST)
     resets = _clocks_reset(net, work) if flags & IN_REGION else 0
     if may_delay(net, work):
-        folds = 0 <= store.patience <= quiet and is_idle(net, work)
-        flags |= _let_time_pass(work, zone, invariants, net.pace if folds else NONE)
+        idle = idle_controllers(net, work) if 0 <= store.patience <= quiet else 0
+        flags |= _set_ceilings(work, len(zone), invariants)
+        if idle:
+            flags |= _let_idle_time_pass(net, work, zone, idle)
+        else:
+            dbm.delay(zone, work.ceilings)
     else:
         flags |= STILL
     if store.overtaken and dbm.simulates_all(zone, target.lower, target.upper):
@@ -223,21 +227,32 @@ def _clocks_tested(net: Tables, work: Work, move: int, invariants: int) -> tuple
 
 
 @kernel
-def _let_time_pass(work: Work, zone: Array, invariants: int, freed: int) -> int:
-    """Returns flags for the node. In an idle cycle the pace clock is `freed`, since any number
-    of steps may have reset it."""
+def _set_ceilings(work: Work, size: int, invariants: int) -> int:
+    """Returns flags for the node."""
     places, ceilings, flags = work.target.places, work.ceilings, ENDLESS
-    for j in range(0, len(zone), LANES):
+    for j in range(0, size, LANES):
         put(ceilings, j, dbm.INFINITY)
     for k in range(invariants, work.bound_count):
         held = work.bounds[k]
         if held.i != 0 and held.j == 0:
             ceilings[places[held.i]], flags = min(ceilings[places[held.i]], held.bound), 0
-    if freed == NONE or places[freed] == NONE:
-        dbm.delay(zone, ceilings)
-        return flags
-    ceiling, ceilings[places[freed]] = ceilings[places[freed]], dbm.INFINITY
+    return flags
+
+
+@kernel
+def _let_idle_time_pass(net: Tables, work: Work, zone: Array, idle: int) -> int:
+    """Returns flags for the node. The clock of an `idle` controller is freed, since any number of
+    its steps may have reset it."""
+    ceilings, lifted, flags = work.ceilings, work.pace_ceilings, 0
+    for controller in range(len(lifted)):
+        place = work.target.places[net.pace + controller]
+        if idle >> controller & 1 and place != NONE:
+            lifted[controller], ceilings[place] = ceilings[place], dbm.INFINITY
     dbm.delay(zone, ceilings)
-    dbm.free(zone, places[freed])
-    dbm.constrain(zone, places[freed], 0, ceiling)
-    return flags | WIDENED
+    for controller in range(len(lifted)):
+        place = work.target.places[net.pace + controller]
+        if idle >> controller & 1 and place != NONE:
+            dbm.free(zone, place)
+            dbm.constrain(zone, place, 0, lifted[controller])
+            flags = WIDENED
+    return flags

@@ -169,21 +169,27 @@ def _noted(found: object, cx: Context) -> Value:
 
 
 def _spelling(node: syntax.Expression, cx: Context) -> str | None:
-    """`a.b` and `f(1)` can be names in their own right."""
+    """`a.b`, `f(1)` and `a.f(1)` can be names in their own right."""
     path = ""
     while isinstance(node, syntax.Member) and path.count(".") < MAX_NESTING:
         path = f".{node.field.name}{path}"
         node = node.base
     if isinstance(node, syntax.Name):
         return node.name + path
-    if isinstance(node, syntax.Call) and isinstance(node.callee, syntax.Name):
-        name = node.callee.name
-        is_free = name not in cx.scope and name != "abs"
+    if isinstance(node, syntax.Call) and (name := _dotted(node.callee)):
+        is_free = name.partition(".")[0] not in cx.scope and name != "abs"
         if is_free or (cx.assembly.in_query and isinstance(cx.scope.get(name), Place)):
             arguments = [number(argument, cx).expr for argument in node.arguments]
             if all(isinstance(each, Const) for each in arguments):
                 return f"{name}({','.join(str(evaluate(each, ())) for each in arguments)}){path}"
     return None
+
+
+def _dotted(node: syntax.Expression) -> str | None:
+    """For `f` and `a.f`."""
+    if isinstance(node, syntax.Member) and isinstance(node.base, syntax.Name):
+        return f"{node.base.name}.{node.field.name}"
+    return node.name if isinstance(node, syntax.Name) else None
 
 
 def _by_spelling(node: syntax.Member | syntax.Call, cx: Context) -> Value | None:

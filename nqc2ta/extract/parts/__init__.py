@@ -85,6 +85,16 @@ KINDS = {
         "count": "3",
     },
 }
+# What says which bricks there are, and is read before any program.
+ROSTER = {
+    "brick": {
+        "program": '"follower.nqc"',
+        "defines": "{ ID = 1 }",
+        "firmware": '"rcx-1.0"',
+        "start": '["0s", "2s"]',
+    },
+    "infrared": {"max_lost": "2", "collisions": '"harmless"', "turnaround": '"30ms"'},
+}
 _SIMPLE = {
     "button": simple.add_button,
     "light": simple.add_light,
@@ -104,7 +114,12 @@ class Listed(NamedTuple):
 
 def add_parts(shop: Workshop, path: Path, overrides: Mapping[str, int]) -> Listed:
     file = TomlFile(read_source(path))
-    tables = list(_tables(file, overrides))
+    tables = list(tables_of(file, overrides))
+    for table in tables if not shop.bricks[0].ports.prefix else ():
+        if table.kind in ROSTER:
+            raise error(
+                table.span(), "this world has several bricks, and only one is being checked"
+            )
     conveyors: dict[str, list[Arm]] = {t.name: [] for t in tables if t.kind == "conveyor"}
     arms = [table for table in tables if table.kind in ("kicker", "flap")]
     for table in tables:
@@ -121,13 +136,14 @@ def add_parts(shop: Workshop, path: Path, overrides: Mapping[str, int]) -> Liste
     return Listed(_included(file, path), constants)
 
 
-def _tables(file: TomlFile, overrides: Mapping[str, int]) -> Iterator[Table]:
+def tables_of(file: TomlFile, overrides: Mapping[str, int]) -> Iterator[Table]:
+    kinds = KINDS | ROSTER
     for kind, listed in file.content.items():
         if kind == "include":
             continue
-        if kind not in KINDS:
-            owners = [name for name, settings in KINDS.items() if kind in settings]
-            hint = suggest(kind, [*KINDS, "include"]) or f"choose from {', '.join(KINDS)}"
+        if kind not in kinds:
+            owners = [name for name, settings in kinds.items() if kind in settings]
+            hint = suggest(kind, [*kinds, "include"]) or f"choose from {', '.join(kinds)}"
             if owners and not isinstance(listed, dict):
                 hint = (
                     f"a setting comes after the line that starts its part, such as [[{owners[0]}]]"
@@ -140,7 +156,7 @@ def _tables(file: TomlFile, overrides: Mapping[str, int]) -> Iterator[Table]:
             if "include" in values:
                 message = "'include' must come before the first part"
                 raise error(file.span(kind, index, "include"), message)
-            yield Table(file, kind, index, values, KINDS[kind], overrides)
+            yield Table(file, kind, index, values, kinds[kind], overrides)
 
 
 def _conveyor_of(arm: Table, names: list[str], *, is_only: bool) -> str | None:

@@ -68,7 +68,7 @@ def add_sender(shop: Workshop, table: Table) -> None:
     shop.make(
         table,
         "sender",
-        message=shop.ports.offered,
+        message=shop.offered,
         messages=messages,
         last_message=len(messages) - 1,
         in_order=table.flag("in_order"),

@@ -52,8 +52,11 @@ class Table:
         for key in values:
             if key not in self._examples:
                 hint = suggest(key, self._examples) or f"it takes {', '.join(self._examples)}"
-                raise self.error(key, f"a {kind} has no setting '{key}'", hint)
-        self.name = self._name("name", values.get("name", f"{kind}{index + 1}" if index else kind))
+                article = "an" if kind[0] in "aeiou" else "a"
+                raise self.error(key, f"{article} {kind} has no setting '{key}'", hint)
+        self.name = self.identifier(
+            "name", values.get("name", f"{kind}{index + 1}" if index else kind)
+        )
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -112,7 +115,7 @@ class Table:
             raise self.error(
                 key, f"'{key}' gives a value or two for each of 1 to {MAX_NAMES} names"
             )
-        return {self._name(key, name): self.band(key, v, allowed) for name, v in named.items()}
+        return {self.identifier(key, name): self.band(key, v, allowed) for name, v in named.items()}
 
     def time(self, key: str, default: int | None = None) -> int:
         """With a default of `FOREVER`, it may be that too."""
@@ -139,14 +142,35 @@ class Table:
             f"max_{what}", limit(f"min_{what}", default), limit(f"max_{what}", FOREVER)
         )
 
-    def window(self, key: str, default: Window | None = None, *, endless: bool = False) -> Window:
-        """One time, or the least and the most."""
+    def window(
+        self,
+        key: str,
+        default: Window | None = None,
+        *,
+        endless: bool = False,
+        instant: bool = False,
+    ) -> Window:
+        """One time, or the least and the most. Only an `instant` may be 0 at the most."""
         if key not in self and default:
             return default
         if not isinstance(self.value(key), list):
-            return self._window(key, self.time(key), self.time(key))
-        least, most = self._ends(key, self.value(key))
-        return self._window(key, self._ticks(key, least), self._ticks(key, most, endless))
+            least = most = self.time(key)
+        else:
+            first, last = self._ends(key, self.value(key))
+            least, most = self._ticks(key, first), self._ticks(key, last, endless)
+        return Window(0, 0) if instant and least == most == 0 else self._window(key, least, most)
+
+    def identifier(self, key: str, name: Any) -> str:
+        if not isinstance(name, str) or not _NAME.fullmatch(name):
+            hint = "use letters from a to z, digits and _, and start with a letter"
+            raise self.error(key, f"{_quoted(name)} cannot be a name", hint)
+        return name
+
+    def overridden(self, key: str, default: Any) -> Any:
+        """For a number that is no time."""
+        spelling = f"{self.name}.{key}"
+        self.overridable.add(spelling)
+        return self._overrides.get(spelling, self._values.get(key, default))
 
     def keys_of(self, key: str) -> list[str]:
         value = self._values.get(key)
@@ -164,12 +188,6 @@ class Table:
         if isinstance(value, list) and len(value) != 2:
             raise self.error(key, f"'{key}' takes one value, or two: [least, most]")
         return value if isinstance(value, list) else [value, value]
-
-    def _name(self, key: str, name: Any) -> str:
-        if not isinstance(name, str) or not _NAME.fullmatch(name):
-            hint = "use letters from a to z, digits and _, and start with a letter"
-            raise self.error(key, f"{_quoted(name)} cannot be a name", hint)
-        return name
 
     def _ticks(self, key: str, value: Any, may_be_endless: bool = False) -> int:
         if value == "forever" and may_be_endless:

@@ -13,7 +13,6 @@ from checker.source import InputError, Source, Span, suggest
 from nqc2ta.extract.conversion import Quantity
 from nqc2ta.extract.dataflow import inputs
 from nqc2ta.extract.extraction import Actor, Role
-from nqc2ta.extract.flow import Flow
 from nqc2ta.extract.instructions import SENSOR_SOURCES
 from nqc2ta.extract.parts.table import Table, Window, in_ms
 from nqc2ta.extract.ports import FORWARD, OUTPUT_NAMES, REVERSE, SENSOR_NAMES, Ports
@@ -59,9 +58,24 @@ class Levels:
     bands: Sequence[range]
 
 
+@dataclass(frozen=True)
+class Outside:
+    """A brick as its world sees it."""
+
+    ports: Ports
+    macros: Macros
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        prefix = self.ports.prefix
+        return {prefix + alias: prefix + port for alias, port in aliases(self.macros).items()}
+
+
 class Workshop:
-    def __init__(self, ports: Ports, flow: Flow, macros: Macros) -> None:
-        self.ports, self._flow, self._macros = ports, flow, macros
+    def __init__(self, bricks: Sequence[Outside]) -> None:
+        self.bricks = bricks
+        self.offered, self.now = bricks[0].ports.offered, bricks[0].ports.now
+        self.reserved = {name for brick in bricks for name in brick.ports.declared_names}
         self.processes: list[Process] = []
         self.declared: dict[str, object] = {}
         self.assigned: dict[str, Span] = {}
@@ -70,16 +84,16 @@ class Workshop:
 
     def sensor(self, table: Table, quantity: Quantity | None, key: str = "sensor") -> Sensor:
         """Claims a port for the part. With no `quantity`, any analog one will do."""
-        port = self._port(table, key, table.value(key), SENSOR_NAMES)
-        variable, actual = self.ports.sensors[port], self.ports.quantities[port]
-        operands = (each for node in self._flow.nodes for each in inputs(node))
+        ports, port = self._port(table, key, table.value(key), SENSOR_NAMES)
+        variable, actual = ports.sensors[port], ports.quantities[port]
+        operands = (each for node in ports.flow.nodes for each in inputs(node))
         is_read = any(each.source in SENSOR_SOURCES and each.value == port for each in operands)
         fits = actual is quantity if quantity else actual in _ANALOG
         if not fits and (is_read or actual is not Quantity.RAW or quantity is Quantity.ROTATION):
             wanted = _SET_UP[quantity or Quantity.LIGHT]
             now = _SET_UP.get(actual, "no single type")
             message = f"a {table.kind} needs {wanted}, but the program gives {variable.name} {now}"
-            hint = f"choose another port, or call SetSensor({variable.name}, {wanted})"
+            hint = f"choose another port, or call SetSensor({SENSOR_NAMES[port]}, {wanted})"
             raise table.error(key, message, hint)
         self.claim(table, key, variable.name)
         return Sensor(variable, actual.values)
@@ -95,16 +109,16 @@ class Workshop:
         ports = [self._port(table, key, each, OUTPUT_NAMES) for each in table.items(key)]
         if not ports or (len(ports) > 1 and key == "motor"):
             raise table.error(key, f"'{key}' cannot list {len(ports)} motors")
-        drives = (self.ports.drives[port] for port in ports)
+        drives = (owner.drives[port] for owner, port in ports)
         return [Motion(op(d, "==", ahead), op(d, "==", FORWARD + REVERSE - ahead)) for d in drives]
 
     def make(self, table: Table, template: str, suffix: str = "", /, **given: Given) -> Made:
         """A process with the part's name and the `suffix`, whose every line is the table's."""
         name, span = table.name + suffix, table.span()
-        if name in self.declared or name in self.ports.declared_names:
+        if name in self.declared or name in self.reserved:
             raise table.error("name", f"the name '{name}' is taken")
         names = {key: _meaning(f"{name}.{key}", value) for key, value in given.items()}
-        host = Host({**names, "now": self.ports.now}, frozenset(names))
+        host = Host({**names, "now": self.now}, frozenset(names))
         source = Source(template, f"{_template(template)}{name} = Part(); system {name};")
         try:
             model = parse_model(source, ".xta", host)
@@ -133,20 +147,23 @@ class Workshop:
         ends = {"low": low, "high": high, "lowest": min(low), "highest": max(high)}
         return {"sensor": sensor.variable, **ends}
 
-    def _port(self, table: Table, key: str, value: Any, names: Sequence[str]) -> int:
-        """Takes `SENSOR_1`, `1`, `OUT_A`, `A`, or a name that the program has for the port."""
-        for number, name in enumerate(names):
-            if str(value).upper() in (name, name[-1]):
-                return number
-        own = {alias: port for alias, port in self._aliases.items() if port in names}
-        if str(value) not in own:
-            hint = suggest(str(value), [*own, *names]) or f"choose from {', '.join([*names, *own])}"
+    def _port(self, table: Table, key: str, value: Any, names: Sequence[str]) -> tuple[Ports, int]:
+        """Takes `SENSOR_1`, `1`, `OUT_A`, `A`, or a name that the program has for the port. Of
+        several bricks, the name of one comes first: `left.OUT_A`."""
+        known: dict[str, tuple[Ports, int]] = {}
+        for brick in self.bricks:
+            prefix = brick.ports.prefix
+            for number, name in enumerate(names):
+                given = str(value).removeprefix(prefix).upper()
+                if str(value).startswith(prefix) and given in (name, name[-1]):
+                    return brick.ports, number
+                known[prefix + name] = brick.ports, number
+        for brick in self.bricks:
+            known |= {alias: known[port] for alias, port in brick.aliases.items() if port in known}
+        if str(value) not in known:
+            hint = suggest(str(value), known) or f"choose from {', '.join(known)}"
             raise table.error(key, f"'{value}' is not a port that '{key}' can take", hint)
-        return names.index(own[value])
-
-    @cached_property
-    def _aliases(self) -> dict[str, str]:
-        return aliases(self._macros)
+        return known[str(value)]
 
 
 def aliases(macros: Macros) -> dict[str, str]:

@@ -32,7 +32,7 @@ def flatten(network: Network, queries: Sequence[Query]) -> tuple[Network, list[Q
         variables=storage.variables,
         clocks=storage.clocks,
         functions=(),
-        pace=storage.clock(network.pace).clock
+        pace=storage.clock(network.pace, [FALSE] * len(network.pace.shape)).clock
         if network.pace in network.clocks and network.pace
         else None,
     )
