@@ -77,7 +77,8 @@ def _stored(transfer: Transfer) -> Expr:
 
 def _take(transfer: Transfer, room: int) -> Block:
     cells = [_cell(transfer.queue, position) for position in range(room)]
-    return tuple(map(Assign, cells, (*cells[1:], FALSE)))
+    behind: list[Expr] = [*cells[1:], FALSE]
+    return tuple(map(Assign, cells, behind))
 
 
 def _put(transfer: Transfer, room: int) -> Block:
