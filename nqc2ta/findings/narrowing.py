@@ -19,16 +19,24 @@ def has_wild_counts(model: Extraction) -> bool:
 
 def narrow_models(model: Extraction) -> list[Extraction]:
     """Each wide choice first takes only its ends, and then its likely values too."""
-    network, likely = model.network, model.network.switches.likely
+    likely = model.network.switches.likely
     ends = {select: _ends(select) for select in likely}
     more = {
         select: (*ends[select], *(v for v in values if min(ends[select]) < v < max(ends[select])))
         for select, values in likely.items()
     }
-    networks = (
-        replace(network, switches=replace(network.switches, likely=x)) for x in (ends, more)
-    )
-    return [replace(model, network=narrowed(each, tuple(likely))) for each in networks if likely]
+    return [_with(model, choices) for choices in (ends, more) if likely]
+
+
+def steady_models(model: Extraction) -> list[Extraction]:
+    """Every wide choice stays at its one end, which is how a sum grows fastest."""
+    selects = model.network.switches.likely
+    return [_with(model, {s: (_ends(s)[end],) for s in selects}) for end in (1, 0) if selects]
+
+
+def _with(model: Extraction, choices: dict[Variable, tuple[int, ...]]) -> Extraction:
+    network = replace(model.network, switches=replace(model.network.switches, likely=choices))
+    return replace(model, network=narrowed(network, tuple(choices)))
 
 
 def _is_count(select: Variable) -> bool:

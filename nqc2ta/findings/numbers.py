@@ -16,6 +16,7 @@ from nqc2ta.rcx.opcodes import Opcode
 MAX_PIECES = 8
 # The operations whose true result may not fit.
 TRUE_RESULT = {Opcode.ADD: "+", Opcode.SUBTRACT: "-", Opcode.MULTIPLY: "*"}
+_WRAPPING = {(Opcode.DIVIDE, -1), (Opcode.DECREMENT_AND_JUMP, 1)}
 _LEAST, _GREATEST = WORD[0], WORD[-1]
 
 
@@ -136,7 +137,7 @@ def computed(opcode: Opcode, olds: Numbers, values: Numbers) -> tuple[Numbers, b
             is_single = olds.only is not None and values.only is not None
             return Numbers.exactly(results[0]) if is_single else ANY, True
         # Dividing or counting down the least number is the one other way to wrap.
-        wraps = old[0] == _LEAST and opcode in (Opcode.DIVIDE, Opcode.DECREMENT_AND_JUMP)
+        wraps = old[0] == _LEAST and (opcode, value[1]) in _WRAPPING
         pieces.append((_LEAST, _GREATEST) if wraps else (min(results), max(results)))
     return Numbers.of(*pieces), False
 

@@ -114,7 +114,7 @@ class _Delays:
 
     def _noticed(self, reads: list[Node], peers: list[Node], hops: int) -> float | None:
         """From a change of what the `peers` all read, by way of one of the `reads`."""
-        delays = []
+        delays = {}
         for read in reads:
             after = self._after(read, hops)
             if after is not None and (lag := self._durations.lap(read)):
@@ -124,10 +124,12 @@ class _Delays:
                 waiting = set(peers).intersection(set().union(*polls))
                 starts = [read, *(each for each in peers if each in waiting)]
                 way = not self._watching and self._durations.longest(starts, [read], waiting)
-                delays.append(
-                    (way.ticks if way else lag) + after + self._durations.slack(read.task)
-                )
-        return max(delays, default=None)
+                slack = self._durations.slack(read.task)
+                delays[read] = (way.ticks if way else lag) + after + slack
+        # In `if (x) y = x;` the second read may never come, but it does come after the first.
+        tests = (n for n in delays if n.opcode is Opcode.TEST and delays[n] < math.inf)
+        led = set().union(*map(self._influence.controlled, tests))
+        return max((d for n, d in delays.items() if d < math.inf or n not in led), default=None)
 
     def _after_node(self, node: Node, hops: int) -> float | None:
         """From when the node uses the changed value until a motor command."""
@@ -160,6 +162,9 @@ class _Delays:
         polls = [loop for loop in self._polls if loop.nodes.isdisjoint(ends)]
         avoided = {start}.union(*(loop.nodes for loop in polls))
         way = self._durations.longest([start], goals, avoided)
+        if way and way.ticks == math.inf:  # keep to this pass of the loops around the start
+            latches = (loop.latches for loop in self._survey.shape.around[start])
+            way = self._durations.longest([start], goals, avoided.union(*latches)) or way
         return way.ticks if way else None
 
     def _onward(self, start: Node, dependent: set[Node], hops: int) -> float | None:

@@ -13,8 +13,8 @@ from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
 
 COUNTING_MODES = (Mode.EDGE, Mode.PULSE, Mode.ROTATION)
-SHORT_RUN = "3 minutes on a timer, or 1,000 steps of a count"
-_SHORT_TIMER, SHORT_COUNT = 1800, 1000
+SHORT_RUN = "a minute on a timer, or 1,000 steps of a count"
+_SHORT_TIMER, SHORT_COUNT = 600, 1000
 _RANGES = {
     From.SENSOR_RAW: RAW,
     From.SENSOR_BOOLEAN: range(2),

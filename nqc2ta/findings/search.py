@@ -16,13 +16,14 @@ from checker.model.results import Ending, ModelError, Stats, Trace
 from checker.options import Options
 from checker.source import InputError, Span
 from nqc2ta.extract import Actor, Extraction, Role
-from nqc2ta.findings.narrowing import has_wild_counts, narrow_models
+from nqc2ta.findings.narrowing import has_wild_counts, narrow_models, steady_models
 from nqc2ta.report.story import retell
 
 WORK_PER_SEARCH, WORK_IN_ALL = 400_000, 700_000
 PROCESSOR_SECONDS = 4  # only for a slow machine, or for states that are unusually dear
 NARROW_SHARE = 0.08
-SEEDS, TASK_MILLISECONDS = range(4), 30_000  # for random runs: the time of all tasks together
+SEEDS = range(4)
+RANDOM_MILLISECONDS, STEADY_MILLISECONDS = 30_000, 90_000  # of a run, for all tasks together
 TOO_MANY = "there are too many runs for a quick check; --timeout 60 searches for a minute"
 _INTERRUPTED = "the search was interrupted"
 
@@ -82,8 +83,9 @@ class Searcher:
             return ((query, answer) for query, answer in found if answer.is_possible)
 
         searches: list[Attempt] = [*(partial(probe, part) for part in narrow), search]
-        played, seeds = [model, *narrow][-1], SEEDS if share == 1 else ()
-        runs: list[Attempt] = [partial(self._stumbled_on, played, seed) for seed in seeds]
+        plays = [(part, 0, STEADY_MILLISECONDS) for part in steady_models(model) if not likely]
+        plays += [([model, *narrow][-1], seed, RANDOM_MILLISECONDS) for seed in SEEDS]
+        runs: list[Attempt] = [partial(self._stumbled_on, *play) for play in plays if share == 1]
         for attempt in runs + searches if likely else searches + runs:
             undecided = [query for query, answer in answers.items() if answer.is_possible is None]
             if undecided and not self._is_interrupted:
@@ -109,14 +111,14 @@ class Searcher:
         return [Answer(None, None, model, reason)] * len(queries)
 
     def _stumbled_on(
-        self, model: Extraction, seed: int, queries: Sequence[Query]
+        self, model: Extraction, seed: int, duration: int, queries: Sequence[Query]
     ) -> Iterator[tuple[Query, Answer]]:
-        if self._is_late(grace=1.2):
+        if self._is_late(grace=1.1):
             return
         tags = (edge.tag for process in model.network.processes for edge in process.edges)
         tasks = {tag.who for tag in tags if isinstance(tag, Role) and tag.actor is Actor.TASK}
         try:
-            trace = checker.simulate(model.network, seed, Fraction(TASK_MILLISECONDS, len(tasks)))
+            trace = checker.simulate(model.network, seed, Fraction(duration, len(tasks)))
         except ModelError as failure:
             _blame_the_world(failure, model)
             trace = failure.trace

@@ -102,6 +102,13 @@ class Shape:
         writers = self.data.writers[store]
         return [node for node in writers if node.task != task and node in self.concurrent]
 
+    def starts_once(self, task: int, by_way_of: tuple[int, ...] = ()) -> bool:
+        starters = self.flow.starters(task)
+        if task == 0 or len(starters) > 1 or task in by_way_of:
+            return not starters
+        (start,) = starters
+        return not self.around[start] and self.starts_once(start.task, (*by_way_of, task))
+
     def stoppers(self, task: int) -> list[Node]:
         stops = self.flow.having(Opcode.STOP_TASK, Opcode.STOP_ALL_TASKS)
         return [node for node in stops if node.task != task and node.numbers in ((), (task,))]

@@ -23,7 +23,6 @@ from nqc2ta.rcx.opcodes import OperandSource as From
 from nqc2ta.rcx.program import Operand
 from nqc2ta.report import Finding
 
-_MOST_FOLLOWED = 6
 Reads = dict[Node, list[tuple[Operand, Store]]]
 
 
@@ -54,20 +53,11 @@ class UnsetReads(Watch):
         """A second look at the values settles the likes of `if (ready) x += 1;`."""
         survey = self.survey
         reads = [(node, *read) for node in survey.nodes for read in self._unset_reads(node)]
-        setters = {store: self._sure_writers(store) for _, _, store in reads}
-        followed = [store for store in setters if setters[store]][:_MOST_FOLLOWED]
-        milestones = [setters[store] for store in followed]
+        followed = list(dict.fromkeys(s for _, _, s in reads if self._writers(s)))
         values = survey.values
-        if milestones:
-            values = Values(
-                survey.shape, survey.readings, fresh=survey.fresh, milestones=milestones
-            )
-        for node, operand, store in reads:
-            if store not in followed or values.may_precede(node, followed.index(store)):
-                yield node, operand, store
-
-    def _sure_writers(self, store: Store) -> set[Node]:
-        return {n for n in self.data.writers[store] if n.operands[0].source is not From.INDIRECT}
+        if followed:
+            values = Values(survey.shape, survey.readings, fresh=survey.fresh, followed=followed)
+        return (each for each in reads if each[2] not in followed or values.may_be_unset(*each))
 
     def _unset_reads(self, node: Node) -> Iterator[tuple[Operand, Store]]:
         if node.opcode is Opcode.SET_USER_DISPLAY:  # it names what to show from then on

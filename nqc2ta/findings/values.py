@@ -7,13 +7,14 @@ not to overflow. What is not found here happens in no run.
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from checker.model.build import OPPOSITE
 from nqc2ta.extract.arithmetic import ARITHMETIC, BYTE, RELATIONS
 from nqc2ta.extract.bands import MIRRORED
+from nqc2ta.extract.dataflow import Cell, Store
 from nqc2ta.extract.flow import LOOP_COUNTERS, Node
 from nqc2ta.findings.numbers import ANY, NONE, ZERO, Numbers, computed, remainders, union
 from nqc2ta.findings.readings import Readings
@@ -28,7 +29,9 @@ MANY_PASSES = 1000
 _REMAINDER = (Opcode.SET_VARIABLE, Opcode.DIVIDE, Opcode.MULTIPLY, Opcode.SUBTRACT, Opcode.MULTIPLY)
 _ONE = Numbers.exactly(1)
 
-Memory = tuple[Numbers, ...]  # by slot, followed by the task's loop counters and the milestones
+Memory = tuple[
+    Numbers, ...
+]  # by slot, followed by the task's loop counters and a flag for each followed store
 
 
 class Point(NamedTuple):
@@ -41,7 +44,7 @@ class Point(NamedTuple):
 class Values:
     """If the `readings` are those of a short run, no counter takes over `MANY_PASSES` steps.
 
-    Runs that have passed a node of one of the `milestones` are kept apart from those that have not.
+    Runs that have written one of the `followed` stores are kept apart from those that have not.
     """
 
     def __init__(
@@ -50,15 +53,15 @@ class Values:
         readings: Readings,
         *,
         fresh: bool,
-        milestones: Sequence[Collection[Node]] = (),
+        followed: Sequence[Store] = (),
     ) -> None:
         self._shape, self._readings, self._slots = shape, readings, shape.data.slots
         self.overflowing: set[Node] = set()
         self.graph: dict[Point, dict[Point, None]] = {}
         self._memories: dict[Node, dict[Point, Memory]] = {}
         self._initial = (ZERO if fresh else ANY,) * len(self._slots) + (ZERO,) * LOOP_COUNTERS
-        self._milestones = dict(enumerate(milestones, len(self._initial)))
-        self._initial += (ZERO,) * len(milestones)
+        self._flags = {store: slot for slot, store in enumerate(followed, len(self._initial))}
+        self._initial += (ZERO,) * len(followed)
         self._entries = {0: self._initial}
         self._stored = {task: [NONE] * len(self._initial) for task in shape.flow.tasks}
         self._foreign: dict[int, list[Numbers]] = {}
@@ -67,10 +70,10 @@ class Values:
         self._counters = {loop: self._counters_of(loop) for loop in shape.loops}
         self._remainders = {chain[-1]: chain for chain in self._find_remainders()}
         self._harmless = {node for chain in self._remainders.values() for node in chain}
-        followed: dict[int, Hashable] = {}
-        while stale := [task for task in self._entries if followed.get(task) != self._given(task)]:
+        given: dict[int, Hashable] = {}
+        while stale := [task for task in self._entries if given.get(task) != self._given(task)]:
             for task in stale:
-                followed[task] = self._given(task)
+                given[task] = self._given(task)
                 self._follow(task)
         self.steps = {(at.node, then.node) for at, thens in self.graph.items() for then in thens}
         self._successors = {
@@ -94,24 +97,29 @@ class Values:
         points = (point for latch in loop.latches for point in self._memories.get(latch, ()))
         return bool(self._counters[loop]) and all(p.counts and None not in p.counts for p in points)
 
-    def may_precede(self, node: Node, milestone: int) -> bool:
-        slot = list(self._milestones)[milestone]
-        return any(0 in memory[slot] for memory in self._memories.get(node, {}).values())
+    def may_be_unset(self, node: Node, operand: Operand, store: Store) -> bool:
+        """Whether the operand can read the followed store before its own task has written it."""
+        return any(
+            0 in memory[self._flags[store]]
+            and (not isinstance(store, Cell) or store.slot in self._slots_of(node, operand, memory))
+            for memory in self._memories.get(node, {}).values()
+        )
 
     def slots(self, node: Node, operand: Operand) -> list[int]:
         """Those that a variable or an indirect operand may stand for."""
-        if operand.source is not From.INDIRECT:
-            return [operand.value] if operand.source is From.VARIABLE else []
-        pointers = self.of(node, Operand(From.VARIABLE, operand.value))
-        return list(pointers & Numbers.among(self._slots))
+        memories = self._memories.get(node, {}).values()
+        return list(union(self._slots_of(node, operand, memory) for memory in memories))
+
+    def _stored_by_others(self, *tasks: int) -> list[Numbers]:
+        others = [stored for other, stored in self._stored.items() if other not in tasks]
+        return [union(each[slot] for each in others) for slot in range(GLOBAL_SLOTS)]
 
     def _given(self, task: int) -> tuple[Memory, Memory]:
         """What the task starts with, and what the others store."""
-        others = [stored for other, stored in self._stored.items() if other != task]
-        foreign = [union(each[slot] for each in others) for slot in range(GLOBAL_SLOTS)]
+        foreign = self._stored_by_others(task)
         entry = list(self._entries[task])
-        if self._shape.flow.starters(task):  # its own variables outlive it
-            for slot in self._slots[GLOBAL_SLOTS:]:
+        if not self._shape.starts_once(task):  # what it stored outlives it
+            for slot in self._slots:
                 entry[slot] |= self._stored[task][slot]
         return tuple(entry), (*foreign, *[NONE] * (len(entry) - GLOBAL_SLOTS))
 
@@ -131,7 +139,9 @@ class Values:
             nonlocal room
             known = self._memories.setdefault(node, {})
             counters = (slot for loop in self._shape.around[node] for slot in self._counters[loop])
-            point = Point(node, tuple(memory[slot].only for slot in (*counters, *self._milestones)))
+            point = Point(
+                node, tuple(memory[slot].only for slot in (*counters, *self._flags.values()))
+            )
             if point.counts and point not in known:
                 room -= 1
                 point = point if len(known) < MAX_PASSES and room > 0 else Point(node, None)
@@ -158,7 +168,7 @@ class Values:
         everything = tuple(self._stored[task]), tuple(stored)
         self._stored[task] = list(self._joined(*everything, self._growth, task))
         for started, memory in starts:
-            shared = (memory[slot] | foreign[slot] for slot in range(GLOBAL_SLOTS))
+            shared = map(Numbers.__or__, memory, self._stored_by_others(task, started))
             entry = (*shared, *self._initial[GLOBAL_SLOTS:])
             self._entries[started] = tuple(
                 map(Numbers.__or__, self._entries.get(started, entry), entry)
@@ -189,15 +199,28 @@ class Values:
                 return union(memory[slot] | foreign[slot] for slot in pointers)
         return self._readings.of(node, operand)
 
+    def _slots_of(self, node: Node, operand: Operand, memory: Memory) -> Numbers:
+        if operand.source is not From.INDIRECT:
+            return Numbers.exactly(operand.value) if operand.source is From.VARIABLE else NONE
+        pointer = Operand(From.VARIABLE, operand.value)
+        return self._read(node, pointer, memory) & Numbers.among(self._slots)
+
+    def _surely_writes(self, node: Node, store: Store, memory: Memory) -> bool:
+        if node not in self._shape.data.writers[store]:
+            return False
+        slot = store.slot if isinstance(store, Cell) else None
+        return self._slots_of(node, node.operands[0], memory).only == slot
+
     def _run(
         self, node: Node, memory: Memory, stored: list[Numbers]
     ) -> Iterator[tuple[Node, Memory]]:
         """Where the task may go on, and with what. Adds to what it has `stored`."""
         outcomes: list[tuple[Node | None, Memory | None]]
+        for store, slot in self._flags.items():
+            if self._surely_writes(node, store, memory):
+                memory = (*memory[:slot], _ONE, *memory[slot + 1 :])
         if node.opcode in ARITHMETIC:
             memory = self._store(node, memory, stored)
-        for slot in (slot for slot, nodes in self._milestones.items() if node in nodes):
-            memory = (*memory[:slot], _ONE, *memory[slot + 1 :])
         counter = len(self._slots) + min(node.loop_depth, LOOP_COUNTERS - 1)
         match node.opcode:
             case Opcode.TEST:
@@ -251,10 +274,7 @@ class Values:
             result = remainders(*(self._read(node, each.operands[1], memory) for each in chain[:2]))
         if overflows and node not in self._harmless:
             self.overflowing.add(node)
-        slots = Numbers.exactly(target.value)
-        if target.source is From.INDIRECT:
-            pointer = Operand(From.VARIABLE, target.value)
-            slots = self._read(node, pointer, memory) & Numbers.among(self._slots)
+        slots = self._slots_of(node, target, memory)
         after = list(memory)
         for slot in slots:
             after[slot] = result if slots.only is not None else after[slot] | result
