@@ -75,6 +75,8 @@ def _value(solver: Solver, goal: Goal, outcome: Outcome) -> Fraction | None:
     if goal.minimise and is_time and (outcome.value or 0) >= goal.ceiling:
         goal = replace(goal, ceiling=min((outcome.value or 0) + 1, MAX_CONSTANT))
         outcome = outcome_of(solver, replace(problem, goals=(goal,)))
+        if (outcome.value or 0) >= goal.ceiling:  # past it, an earlier state may have been dropped
+            raise LimitReached(TOO_LONG)
     if outcome.found and outcome.value is None and not is_unbounded(solver, problem, goal):
         while outcome.found and outcome.value is None:
             goal = _raised(goal)

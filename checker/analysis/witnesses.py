@@ -183,7 +183,7 @@ def replay_fault(solver: Solver, problem: Problem, rung: Rung, fault: RunTimeFau
     if fault.path.compiled.problem.network is solver.switched(problem).network and run.feasible:
         raise solver.error(fault, run)
     lead = Lead(solver, problem, rung, fault.path)
-    yield from lead.replay(replace(problem, goals=()), lambda _: None)
+    yield from lead.replay(problem, lambda _: None)  # the fault may be in a goal
 
 
 def _script(

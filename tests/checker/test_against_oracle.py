@@ -3,7 +3,6 @@
 For a long campaign, give a range of seeds: ORACLE_SEEDS=1000:5000 pytest -k against_oracle
 """
 
-import os
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -17,6 +16,7 @@ from checker.model.results import ModelError
 from checker.model.walk import walk
 from checker.options import Options
 from checker.source import InputError, Source
+from tests.campaigns import seeds
 from tests.checker.oracle.answers import Oracle, TooLarge
 from tests.checker.oracle.compare import confirm_answer, confirm_result, disagreement, shrink
 from tests.checker.oracle.describe import describe
@@ -32,10 +32,6 @@ SEARCHES = (
     replace(PLAIN, order="bfs", trace="shortest"),
     replace(USUAL, trace="fastest"),
 )
-
-
-def seeds(quick):
-    return range(*map(int, os.environ.get("ORACLE_SEEDS", f"0:{quick}").split(":")))
 
 
 @lru_cache(maxsize=10)
@@ -59,24 +55,24 @@ def compare(network, queries, *searches):
             pytest.fail(f"{disagreement(*small, searches)}\n{describe(*small)}", pytrace=False)
 
 
-@pytest.mark.parametrize("seed", seeds(15))
+@pytest.mark.parametrize("seed", seeds("ORACLE", 15))
 def test_random_networks(seed):
     compare(*random_case(seed), SEARCHES[seed % len(SEARCHES)])
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds("ORACLE", 3))
 def test_polling_controllers_with_and_without_reductions(seed):
     compare(*polling_case(seed), PLAIN, USUAL)
 
 
 @pytest.mark.parametrize("case", [random_case, polling_case])
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds("ORACLE", 3))
 def test_the_searches_kept_for_large_models(seed, case, monkeypatch):
     monkeypatch.setattr(Rung, "gives_way", lambda rung, _: rung.probe)
     compare(*case(seed), USUAL)
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds("ORACLE", 3))
 def test_twin_processes(seed):
     compare(*twin_case(seed), USUAL)
 
@@ -89,7 +85,7 @@ def refuses(network, query, world):
     return False
 
 
-@pytest.mark.parametrize("seed", seeds(10))
+@pytest.mark.parametrize("seed", seeds("ORACLE", 10))
 def test_a_world_is_refused_if_it_can_stop_time(seed):
     network, queries = small_case(seed)
     network, query = replace(network, must_diverge=True), next(iter(queries))
@@ -101,7 +97,7 @@ def test_a_world_is_refused_if_it_can_stop_time(seed):
         assert refuses(network, query, network.processes) in ({stops, True} if strict else {stops})
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds("ORACLE", 3))
 def test_a_world_around_a_controller_is_refused_if_a_missing_edge_stops_time(seed):
     network, (query, *_) = polling_case(seed)
     world, *tasks = network.processes
@@ -112,7 +108,7 @@ def test_a_world_around_a_controller_is_refused_if_a_missing_edge_stops_time(see
         assert refuses(network, query, [world]) or not Oracle(network, query).can_stop_time()
 
 
-@pytest.mark.parametrize("seed", seeds(5))
+@pytest.mark.parametrize("seed", seeds("ORACLE", 5))
 def test_queries_asked_together(seed):
     network, queries = small_case(seed)
     for result, (oracle, answer) in zip(
@@ -122,7 +118,7 @@ def test_queries_asked_together(seed):
 
 
 @pytest.mark.parametrize("suffix", [".xml", ".xta", ".tck"])
-@pytest.mark.parametrize("seed", seeds(5))
+@pytest.mark.parametrize("seed", seeds("ORACLE", 5))
 def test_answers_survive_export_and_import(seed, suffix):
     network, queries = small_case(seed)
     try:

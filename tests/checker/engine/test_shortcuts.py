@@ -3,7 +3,6 @@
 For a long campaign, give a range of seeds: ENGINE_SEEDS=100:2000 pytest -k shortcuts
 """
 
-import os
 from dataclasses import replace
 from functools import cache
 
@@ -13,10 +12,11 @@ import checker
 from checker.engine import crew, search
 from checker.model.reductions import Reduction
 from checker.options import Options, Tuning
+from tests.campaigns import seeds
 from tests.checker.engine.networks import loosely_coupled, read, symmetric
 from tests.checker.oracle.replay import Replay
 
-SEEDS = range(*map(int, os.environ.get("ENGINE_SEEDS", "0:6").split(":")))
+SEEDS = seeds("ENGINE", 6)
 DEFAULT = Options(reduce=False, workers=1, timeout=60)
 PLAINEST = replace(DEFAULT, tuning=frozenset([Tuning.NO_UNIONS]), order="bfs")
 APPROXIMATE = (Tuning.CONVEX_HULL, Tuning.BITSTATE)

@@ -44,6 +44,12 @@ def twin_case(seed):
     return _lively_case(_TwinMaker, seed)
 
 
+def larger_case(seed):
+    """Too large for the region graph, with only what TChecker can search, and some goals."""
+    maker = _LargerMaker(random.Random(seed))
+    return maker.network(), [Query("goal", SPAN, Form.POSSIBLY, maker.goal()) for _ in range(3)]
+
+
 def _lively_case(kind, seed):
     """Most random networks stop at once, and most random formulas never change: draw again."""
     source = random.Random(seed)
@@ -81,10 +87,11 @@ def _local(name, storage=e.Storage.LOCAL, high=TOP):
 
 class _Maker:
     longest = 3
+    lacking = ()
 
     def __init__(self, source):
         self.random = source
-        self.features = {feature for feature in FEATURES if self.chance(0.3)}
+        self.features = {feature for feature in FEATURES if self.chance(0.3)} - {*self.lacking}
         self.sizes = {f"P{n}": self.between(2, 4) for n in range(self.pick(1, 2, 2, 2, 3))}
         self.variables = [
             e.Variable(f"v{n}", 0, TOP, initial=(self.between(0, TOP),))
@@ -287,6 +294,20 @@ class _Maker:
     def constant_clock(self):
         clock = self.pick(*self.clocks)
         return e.ClockRef(clock, tuple(e.Const(self.between(0, 1)) for _ in clock.shape))
+
+
+class _LargerMaker(_Maker):
+    longest = 7
+    lacking = ("diagonals", "priorities", "overflow", "variable_bounds")
+
+    def __init__(self, source):
+        super().__init__(source)
+        self.sizes = {f"P{n}": self.between(2, 4) for n in range(self.between(3, 4))}
+        self.clocks += [e.Clock(f"z{n}") for n in range(self.between(1, 3))]
+
+    def goal(self):
+        places = [e.At(name, self.between(0, size - 1)) for name, size in self.sizes.items()]
+        return conjunction([*self.random.sample(places, 3), self.test()])
 
 
 class _TwinMaker(_Maker):
