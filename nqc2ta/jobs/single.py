@@ -60,8 +60,8 @@ def _next_step(subject: Subject) -> str:
         return request.command("--check", str(own[0]))
     if subject.image is None:
         return request.command("--query", "A[] not deadlock")
-    if subject.setting.world or request.no_world:
-        return request.command("--query", "E<> OUT_A.on")
+    if subject.setting.world or request.no_world or subject.prefix:
+        return request.command("--query", f"E<> {subject.prefix}OUT_A.on")
     return request.command("--init")
 
 

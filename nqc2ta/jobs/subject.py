@@ -11,12 +11,11 @@ from checker.model.expressions import Variable
 from checker.model.network import Network
 from checker.model.queries import Query
 from checker.source import Files, Source, error, is_file, read_source, suggest
-from nqc2ta.extract import FIRMWARES, Extraction, Signal, extract
-from nqc2ta.jobs.compiling import compile_program
+from nqc2ta.extract import Extraction, Signal, extract_team
+from nqc2ta.jobs.casting import cast_bricks
 from nqc2ta.jobs.request import Request
 from nqc2ta.jobs.script import SCRIPT, scripted_world
 from nqc2ta.rcx.image import Image
-from nqc2ta.rcx.opcodes import Target
 from nqc2ta.report import Setting
 
 WORLD_SUFFIXES = (".env.toml", ".env.xta", ".env.xml")
@@ -31,6 +30,7 @@ class Subject(ABC):
     image: Image | None = None
     unbounded = False  # whether it has a counter or a channel with no bound
     reserved: Sequence[Path] = ()
+    prefix = ""  # of the program's names, where its brick is one of several
 
     def __init__(self, request: Request) -> None:
         self.request = request
@@ -88,25 +88,17 @@ class ProgramSubject(Subject):
 
     def __init__(self, request: Request, files: Files) -> None:
         super().__init__(request)
-        firmware = request.firmware or next(iter(FIRMWARES))
-        if firmware not in FIRMWARES:
-            hint = f"choose from {', '.join(FIRMWARES)}"
-            raise error("--firmware", f"there is no firmware '{firmware}'", hint)
-        compilation = self.compilation = compile_program(request, FIRMWARES[firmware])
-        self.image = compilation.image
-        if self.image.target is Target.RCX2 and FIRMWARES[firmware] is Target.RCX:
-            message = f"firmware {firmware} cannot run a program compiled for RCX2"
-            raise error(str(request.file), message, "compile it with -TRCX, or change --firmware")
-
         self.reserved = [request.file.with_suffix(suffix) for suffix in WORLD_SUFFIXES]
         world = request.world
-        if request.inputs:
-            world = SCRIPT
-            files[str(SCRIPT)] = scripted_world(request.inputs, compilation.macros).encode()
-        elif not (world or request.no_world):
+        if not (world or request.no_world or request.inputs):
             world = next(filter(is_file, self.reserved), None)
-        self.setting = Setting(request.file, firmware, world, compilation.remarks)
-        self.modeller = partial(extract, compilation, firmware, world, constants=request.constants)
+        team, own, self.setting = cast_bricks(request, world, alone=inspects(request))
+        self.compilation, self.image = own.compilation, own.compilation.image
+        self._settable, self.prefix = team.constants, own.prefix
+        if request.inputs:
+            self.setting = replace(self.setting, world=SCRIPT)
+            files[str(SCRIPT)] = scripted_world(request.inputs, self.compilation.macros).encode()
+        self.modeller = partial(extract_team, team, self.setting.world, constants=request.constants)
 
     def unknowns(self, model: Extraction) -> Mapping[str, Variable]:
         return model.world_model.unknowns if model.world_model else {}
@@ -125,7 +117,7 @@ class ProgramSubject(Subject):
                 hint = f"try its values one by one: --find {name}=LO..HI"
                 raise error(str(request.file), f"the #define '{name}' cannot be an unknown", hint)
         self._require(request.unknowns, in_world, "constant of the world")
-        known = in_world | self.compilation.overridden
+        known = in_world | self._settable
         self._require(request.constants, known, "#define or constant of the world", macros.names())
         return model
 

@@ -8,17 +8,18 @@ main      |22===|24=====|26===|15~~~~~~~~~~~~~~~~~~
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import groupby, islice
 
 from nqc2ta.report import Story
 from nqc2ta.report.lines import Line
 from nqc2ta.report.timeline import Activity, Kind, Lane, lanes_of, times_of
 
 COLUMNS = 72
-MAX_LANES = 10
+MAX_LANES = 10  # of one brick
 MAX_NAME = 20
 WAITS_SHOWN = 6  # a missed deadline takes at least this share of the width
 _FILLS = {Activity.RESTING: "_", Activity.ASLEEP: "~", Activity.ACTIVE: "="}
-_COLOURS = {Kind.SENSOR: "yellow", Kind.MOTOR: "green", Kind.TASK: "cyan"}
+_COLOURS = {Kind.SENSOR: "yellow", Kind.MOTOR: "green", Kind.TASK: "cyan", Kind.MESSAGE: "magenta"}
 
 
 def diagram(story: Story, unit: str) -> Iterator[Line]:
@@ -34,10 +35,13 @@ def diagram(story: Story, unit: str) -> Iterator[Line]:
     def column(time: Fraction) -> int:
         return min(math.floor((time - start) / (end - start) * COLUMNS), COLUMNS - 1)
 
+    by_brick = groupby(lanes, lambda lane: lane.brick)
     rows = [
         (lane.name[:MAX_NAME], _draw(lane, times, column), _COLOURS.get(lane.kind))
-        for lane in lanes[:MAX_LANES]
+        for _, own in by_brick
+        for lane in islice(own, MAX_LANES)
     ]
+    hidden = len(lanes) - len(rows)
     if since is not None:
         rows.append(
             ("the wait", " " * column(since) + "[".ljust(COLUMNS - column(since), "."), "red")
@@ -45,7 +49,7 @@ def diagram(story: Story, unit: str) -> Iterator[Line]:
     rows.append((unit or "time", _ruler(start, end, column), None))
     width = max(len(name) for name, _, _ in rows)
     yield from (Line(f"  {name:<{width}}  {cells}", colour) for name, cells, colour in rows)
-    if hidden := len(lanes[MAX_LANES:]):
+    if hidden:
         yield Line(f"  {'':<{width}}  ({hidden} more; --html shows all)")
 
 
@@ -60,7 +64,8 @@ def _draw(lane: Lane, times: Sequence[Fraction], column: Callable[[Fraction], in
             label = "|" * is_crowded
             if mark.activity and not lane.is_binary:
                 label = f"|{mark.text}" if len(mark.text) < width else "|"
-            cells += label.ljust(width, fill)
+            is_lost = lane.kind is Kind.MESSAGE and mark.activity is Activity.ASLEEP
+            cells += "x" * width if is_lost else label.ljust(width, fill)
         is_crowded = not width and start > 0
     return cells
 

@@ -7,18 +7,20 @@ from pathlib import PurePath
 from nqc2ta.report import Row, Story
 from nqc2ta.report.diagram import diagram
 from nqc2ta.report.lines import Line
+from nqc2ta.report.messages import lifelines
 
 STEP_WIDTH = 44
 FIRST_ROWS, LAST_ROWS = 30, 90  # of a trace too long to show whole
 
 
 def story_lines(story: Story, unit: str) -> Iterator[Line]:
-    yield from _table(story.rows, unit)
+    yield from _table(story, unit)
     if lanes := list(diagram(story, unit)):
         yield from (Line(), *lanes)
 
 
-def _table(rows: Sequence[Row], unit: str) -> Iterator[Line]:
+def _table(story: Story, unit: str) -> Iterator[Line]:
+    rows = story.rows
     if len(rows) > FIRST_ROWS + LAST_ROWS + 1:
         hidden = rows[FIRST_ROWS:-LAST_ROWS]
         text = f"{len(hidden)} steps are left out here; --json lists them"
@@ -29,10 +31,11 @@ def _table(rows: Sequence[Row], unit: str) -> Iterator[Line]:
     acted = [header, *(each for row, each in zip(rows, cells, strict=True) if row.who)]
     widths = [max(len(each[column]) for each in acted) for column in range(len(header))]
     time_width = max(len(each[0]) for each in (header, *cells))
-    yield Line(f"  {header[0]:>{time_width}}  {_padded(header[1:], widths[1:])}")
-    for row, (time, *rest) in zip(rows, cells, strict=True):
+    bricks, *lines = lifelines(story, rows)
+    yield Line(f"  {header[0]:>{time_width}}  {bricks}{_padded(header[1:], widths[1:])}")
+    for row, (time, *rest), line in zip(rows, cells, lines, strict=True):
         text = _padded(rest, widths[1:]) if row.who else f"-- {'  '.join(rest[2:])}"
-        yield Line(f"  {time:>{time_width}}  {text}", None if row.who else "cyan")
+        yield Line(f"  {time:>{time_width}}  {line}{text}", None if row.who else "cyan")
 
 
 def _cells(row: Row) -> tuple[str, ...]:

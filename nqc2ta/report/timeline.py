@@ -6,13 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
+from itertools import groupby
 from typing import NamedTuple
 
 from checker.model.network import Edge, Process
 from checker.model.walk import state_variables
 from nqc2ta.extract import Actor, Role, Signal
+from nqc2ta.extract.extraction import Route
 from nqc2ta.extract.tasks import STOPPED
 from nqc2ta.report import Story
+from nqc2ta.report.messages import flights_of
 
 _RESTING_WORDS = ("off", "none", "false")
 
@@ -21,8 +24,9 @@ class Kind(IntEnum):
     SENSOR = 1
     MOTOR = 2
     TASK = 3
-    PROCESS = 4
-    VARIABLE = 5
+    MESSAGE = 4
+    PROCESS = 5
+    VARIABLE = 6
 
 
 class Activity(IntEnum):
@@ -46,6 +50,7 @@ class Lane:
     kind: Kind
     is_binary: bool = False
     marks: list[Mark] = field(default_factory=list)
+    brick: str = ""
 
     def add(self, mark: Mark) -> None:
         if self.marks and self.marks[-1].text == mark.text:
@@ -56,8 +61,17 @@ class Lane:
 
 
 def lanes_of(story: Story) -> list[Lane]:
-    """Those that change or that a property asks about, from the inputs to the variables."""
-    return sorted([*_signal_lanes(story), *_process_lanes(story)], key=lambda x: (x.kind, x.name))
+    """Those that change or that a property asks about, from the inputs to the variables. Those of
+    one brick stay together."""
+    lanes, owners = [*_signal_lanes(story), *_process_lanes(story)], ["", *story.model.bricks]
+    for lane in lanes:
+        lane.brick = story.model.owner(lane.name)
+    lanes += _message_lanes(story)
+    return sorted(lanes, key=lambda lane: (owners.index(lane.brick), lane.kind, lane.name))
+
+
+def lane_name(route: Route) -> str:
+    return f"{route.sender} > {route.listener}"
 
 
 def times_of(story: Story) -> list[Fraction]:
@@ -88,6 +102,19 @@ def _signal_lanes(story: Story) -> Iterator[Lane]:
             rests = word in _RESTING_WORDS or (is_binary and not value)
             lane.add(Mark(position, word, Activity.RESTING if rests else Activity.ACTIVE))
         yield lane
+
+
+def _message_lanes(story: Story) -> Iterator[Lane]:
+    for route, flights in groupby(flights_of(story), lambda flight: flight.route):
+        marks = [Mark(0, "", Activity.RESTING)]
+        for flight in flights:
+            if marks[-1].position > flight.sent:  # the one before is yet to be taken in
+                marks.pop()
+            activity = Activity.ASLEEP if flight.is_lost else Activity.ACTIVE
+            marks.append(Mark(flight.sent, f"{flight.value}{' lost' * flight.is_lost}", activity))
+            marks += [Mark(flight.over, "", Activity.RESTING)] if flight.over else []
+        brick = story.model.owner(route.sender)
+        yield Lane(lane_name(route), Kind.MESSAGE, marks=marks, brick=brick)
 
 
 def _kind(name: str) -> Kind:

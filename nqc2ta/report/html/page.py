@@ -9,7 +9,8 @@ from checker.source import Source, Span
 from nqc2ta.extract import Actor
 from nqc2ta.report import Story
 from nqc2ta.report.html.automata import Drawing, actor_of, draw
-from nqc2ta.report.timeline import lanes_of, times_of
+from nqc2ta.report.messages import flights_of
+from nqc2ta.report.timeline import lane_name, lanes_of, times_of
 
 MAX_DRAWINGS = 40  # of one network
 
@@ -55,6 +56,11 @@ class Page:
             "loopStart": trace.loop_start,
             "times": [round(float(time), 6) for time in times_of(story)],
             "lanes": [{**vars(lane), "kind": lane.kind.name.lower()} for lane in lanes_of(story)],
+            "messages": [
+                {**each._asdict(), "route": lane_name(each.route), "listener": each.route.listener}
+                for each in flights_of(story)
+                if each.over
+            ],
             "automata": [
                 {
                     "name": process.name,

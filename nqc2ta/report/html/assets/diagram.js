@@ -117,10 +117,36 @@ class Diagram {
     const cursor = this.axis.ofRow(this.current), end = this.axis.ofRow(this.rows.length - 1);
     const lanes = svg("g");
     run.lanes.forEach((lane, index) => lanes.append(this.lane(lane, TOP + LANE * index)));
-    const parts = [this.ruler(), this.shade(end), lanes];
+    const parts = [this.ruler(), this.shade(end), lanes, ...this.borders(), ...this.messages(inView)];
     if (inView(end)) parts.push(this.line(end, run.fails ? "ending fails" : "ending"));
     if (inView(cursor)) parts.push(this.line(cursor, "cursor"));
     this.element.replaceChildren(...parts);
+  }
+
+  /** Between the lanes of one brick and those of the next. */
+  *borders() {
+    const { lanes } = this.run;
+    for (let n = 1; n < lanes.length; n++) {
+      const y = TOP + LANE * n, x2 = this.left + this.width;
+      if (lanes[n].brick !== lanes[n - 1].brick) yield svg("line", { class: "border", x1: MARGIN, x2, y1: y, y2: y });
+    }
+  }
+
+  /** An arrow from where a message is sent to the brick that it is for. That of a lost one has no head. */
+  *messages(inView) {
+    const { lanes } = this.run;
+    for (const { route, listener, value, sent, over, is_lost } of this.run.messages) {
+      const from = lanes.findIndex((lane) => lane.name === route);
+      const inbox = lanes.findIndex((lane) => lane.name === `${listener}.Message()`);
+      const to = inbox >= 0 ? inbox : lanes.findIndex((lane) => lane.brick === listener);
+      const [start, stop] = [sent, over].map((position) => this.axis.ofPosition(position));
+      if (to < 0 || !inView(start) || !inView(stop)) continue;
+      const [y1, y2] = [from, to].map((lane) => TOP + LANE * (lane + 0.5)), x2 = this.x(stop);
+      yield svg("g", { class: is_lost ? "flight lost" : "flight" },
+        svg("title", {}, `${route}: ${value}${is_lost ? ", lost" : ""}`),
+        svg("line", { x1: this.x(start), y1, x2, y2 }),
+        is_lost ? svg("text", { x: x2, y: y2 + 7 }, "×") : "");
+    }
   }
 
   line(at, kind) {
