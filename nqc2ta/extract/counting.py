@@ -69,8 +69,8 @@ def _counters(data: Dataflow, test: Node) -> list[tuple[Node, Node]]:
         pushes = data.flow.having(Opcode.PUSH_LOOP_COUNTER)
         if any(each.loop_depth == LOOP_COUNTERS for each in pushes):
             return []  # on a full stack, a push overwrites another loop's counter
-        starts = (each for each in pushes if each.following is test)
-        return [(each, test) for each in starts if each.operands[0].source is From.CONSTANT]
+        own = (each for each in pushes if each.following is test)
+        return [(each, test) for each in own if each.operands[0].source is From.CONSTANT]
     if test.opcode not in (Opcode.TEST, Opcode.DECREMENT_AND_JUMP):
         return []
     varying = [each for each in test.operands if each.source is not From.CONSTANT]

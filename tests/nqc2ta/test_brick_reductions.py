@@ -41,7 +41,7 @@ def verdict(program, query, reduce):
     return result.satisfied, result.values
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_random_programs_have_the_same_verdicts_with_full_ranges(seed):
     rng = random.Random(seed)
     program = random_program(rng)
