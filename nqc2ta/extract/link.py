@@ -36,9 +36,11 @@ from nqc2ta.extract.infrared import OR_NONE, Transmitter
 from nqc2ta.extract.ports import NO_MESSAGE
 from nqc2ta.extract.team import LINK, TOWER, Air, Team
 from nqc2ta.extract.terms import all_of, any_of, assign, choose, elapsed, no, op, reset, when
-from nqc2ta.rcx.opcodes import Opcode
+from nqc2ta.rcx.opcodes import Opcode, OperandSource
+from nqc2ta.rcx.program import Operand
 
 FIRST_BIT = TICKS_PER_MS // 2  # it leaves 0.3 to 0.4 ms after SendMessage
+_SERIAL_COMM = Operand(OperandSource.SERIAL, 17)  # the baud rate and the carrier
 
 
 class Risk(IntEnum):
@@ -82,6 +84,8 @@ class Link:
 
     def __init__(self, air: Air, plan: Blueprint, bricks: Sequence[Brick], tower: bool) -> None:
         self._air, self._bricks = air, bricks
+        for brick in bricks:
+            _refuse_raw_traffic(brick)
         self.lost = None
         if air.max_lost is not None:
             self.lost = plan.variable(f"{LINK}.lost", range(air.max_lost + 1))
@@ -223,9 +227,17 @@ class Link:
         conclude(early + unlucky, "misses a message, not having been started")
 
 
-def _sends(brick: Brick) -> bool:
+def _refuse_raw_traffic(brick: Brick) -> None:
     for node in brick.flow.having(Opcode.SEND_SERIAL):
         raise error(node.span, "what SendSerial sends to other bricks cannot be modelled")
+    for node in brick.flow.having(Opcode.SET_SOURCE):
+        if node.operands[0] == _SERIAL_COMM:
+            raise error(
+                node.span, "a link with other than the standard settings cannot be modelled"
+            )
+
+
+def _sends(brick: Brick) -> bool:
     return bool(brick.flow.having(Opcode.SEND_MESSAGE))
 
 

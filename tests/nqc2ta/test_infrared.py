@@ -234,8 +234,9 @@ def test_a_bad_world_is_refused_at_its_line(nqc2ta, world, line, cause):
     assert cause in outcome.err
 
 
-def test_raw_bytes_are_refused(nqc2ta):
-    write_team(a="", b="SendSerial(0, 3);")
+@pytest.mark.parametrize("raw", ["SendSerial(0, 3);", "SetSerialComm(SERIAL_COMM_4800);"])
+def test_raw_traffic_is_refused(nqc2ta, raw):
+    write_team(a="", b=raw)
     outcome = nqc2ta("p.nqc --query 'E<> true'")
     assert (outcome.status, "b.nqc:2" in outcome.err) == (2, True)
 
