@@ -27,6 +27,21 @@ def delay(zone, size, ceilings):
 
 
 @jit
+def rewind(zone, size):
+    dbm.rewind(square(zone, size))
+
+
+@jit
+def join(zone, other, size):
+    dbm.join(square(zone, size), square(other, size))
+
+
+@jit
+def extrapolate(zone, size, lower, upper):
+    dbm.extrapolate(square(zone, size), lower, upper)
+
+
+@jit
 def rearrange(zone, size, origin, target, target_size):
     dbm.rearrange(square(zone, size), origin, square(target, target_size))
 
@@ -111,6 +126,21 @@ def test_a_delay_drops_upper_bounds_but_for_the_ceilings(case):
     assert (matrix_in(buffer, size) == closed(zone)).all()
 
 
+def test_rewinding_drops_lower_bounds(case):
+    _, size, zone = case
+    buffer = buffer_of(zone)
+    rewind(buffer, size)
+    zone[0] = dbm.ZERO
+    assert (matrix_in(buffer, size) == closed(zone)).all()
+
+
+def test_joining_takes_the_looser_of_two_bounds(case):
+    chance, size, zone = case
+    buffer, other = buffer_of(zone), random_zone(chance, size, 6)
+    join(buffer, buffer_of(other), size)
+    assert (matrix_in(buffer, size) == np.maximum(zone, other)).all()
+
+
 def test_rearranging_picks_rows_and_columns(case):
     chance, size, zone = case
     origin = [0, *(chance.randrange(size) for _ in range(chance.randint(0, 18)))]
@@ -155,6 +185,19 @@ def test_outlines_tell_which_zone_simulates_which(seed):
     for width in (1, 2, 4):
         blocks = np.zeros((8, LANES), np.int32)
         assert relate(frame, buffer_of(zone), buffer_of(other), blocks, width) == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_extrapolation_adds_only_points_that_the_zone_simulates(seed):
+    chance = random.Random(seed)
+    zone = random_zone(chance, 3, 4)
+    lower, upper = (np.array([0, *chance.choices(range(3), k=2)]) for _ in "LU")
+    buffer = buffer_of(zone)
+    extrapolate(buffer, 3, lower, upper)
+    wider = matrix_in(buffer, 3)
+    assert (wider >= zone).all()
+    assert (wider == closed(wider)).all()
+    assert simulates(zone, wider, lower, upper)
 
 
 @pytest.mark.parametrize(("limit", "width"), [(62, 1), (63, 2), (16382, 2), (16383, 4)])

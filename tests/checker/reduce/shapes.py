@@ -1,14 +1,8 @@
 """Seeded random models, as text, in the shapes that the reductions look for or must not trust."""
 
-import os
 import random
 
 from tests.checker.formats.reading import ask, read
-
-
-def seeds(quick):
-    """For a long campaign: REDUCE_SEEDS=1000:3000 pytest tests/checker/reduce"""
-    return range(*map(int, os.environ.get("REDUCE_SEEDS", f"0:{quick}").split(":")))
 
 
 class Writer:

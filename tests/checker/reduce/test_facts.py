@@ -7,9 +7,10 @@ import pytest
 
 from checker.reduce.symmetry.groups import find_symmetries
 from checker.reduce.values.analysis import analyse_values
+from tests.campaigns import seeds
 from tests.checker.oracle.evaluate import Evaluator, RunError
 from tests.checker.oracle.semantics import Semantics, State
-from tests.checker.reduce.shapes import Counting, Crowd, seeds
+from tests.checker.reduce.shapes import Counting, Crowd
 
 
 def successors(semantics, state):
@@ -34,7 +35,7 @@ def wander(semantics, seed, steps=150):
         state = chance.choice(sorted(after)) if after else semantics.initial()
 
 
-@pytest.mark.parametrize("seed", seeds(20))
+@pytest.mark.parametrize("seed", seeds("REDUCE", 20))
 def test_values_stay_in_their_ranges_and_errors_are_foreseen(seed):
     network, _ = Counting(seed).case()
     edges = {edge for process in network.processes for edge in process.edges}
@@ -65,7 +66,7 @@ def permuted(semantics, state, group, order):
     return State(tuple(locations), tuple(values), tuple(clocks))
 
 
-@pytest.mark.parametrize("seed", seeds(25))
+@pytest.mark.parametrize("seed", seeds("REDUCE", 25))
 def test_a_permutation_maps_moves_to_moves_and_keeps_the_goal(seed):
     writer = Crowd(seed)
     network, (query, *_) = writer.case()

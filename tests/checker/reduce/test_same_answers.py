@@ -13,9 +13,10 @@ from checker.model.reductions import Reduction
 from checker.model.results import ModelError
 from checker.options import Options
 from checker.source import Source
+from tests.campaigns import seeds
 from tests.checker.oracle.generate import random_case
 from tests.checker.oracle.replay import Replay
-from tests.checker.reduce.shapes import Counting, Crowd, Watched, seeds
+from tests.checker.reduce.shapes import Counting, Crowd, Watched
 
 ALL = Options(timeout=60)
 PLAIN = replace(ALL, reduce=False)
@@ -73,7 +74,7 @@ def compare(network, queries):
             assert_same(query, answer(network, query, options), expected, whole == GOES_WRONG)
 
 
-@pytest.mark.parametrize("seed", seeds(QUICK))
+@pytest.mark.parametrize("seed", seeds("REDUCE", QUICK))
 @pytest.mark.parametrize("shape", MEANT_FOR)
 def test_shapes(shape, seed):
     writer = shape(seed)
@@ -82,7 +83,7 @@ def test_shapes(shape, seed):
     compare(network, queries)
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds("REDUCE", 3))
 def test_networks_of_no_particular_shape(seed):
     compare(*random_case(f"reduce {seed}"))
 
@@ -96,7 +97,7 @@ def test_the_shapes_set_their_reductions_off(shape):
     assert all(used[reduction] >= 3 for reduction in MEANT_FOR[shape]), used
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds("REDUCE", 3))
 @pytest.mark.parametrize("shape", MEANT_FOR)
 def test_a_reduced_export_gives_the_proofs_again_and_nothing_else(shape, seed):
     network, queries = shape(seed).case()

@@ -1,6 +1,8 @@
-"""The survey may rule out only what no run does. NQC2TA_FINDINGS_SEEDS sets how many programs."""
+"""The survey may rule out only what no run does.
 
-import os
+For a long campaign, give a range of seeds: FINDINGS_SEEDS=100:2000 pytest -k test_values
+"""
+
 import random
 from fractions import Fraction
 
@@ -19,6 +21,7 @@ from nqc2ta.findings.numbers import TRUE_RESULT, Numbers, computed, overflows, r
 from nqc2ta.findings.survey import Survey
 from nqc2ta.rcx.opcodes import OperandSource
 from nqc2ta.rcx.program import Operand
+from tests.campaigns import seeds
 from tests.nqc2ta.findings.harness import compiled
 
 words = st.sampled_from([-32768, -32767, -1, 0, 1, 32767]) | st.integers(-300, 300)
@@ -81,7 +84,7 @@ def random_program(seed):
     return f"int a, b, c;\ntask main() {{\n{main}\n}}\ntask other() {{\n{block(2)}\n}}"
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("NQC2TA_FINDINGS_SEEDS", 20))))
+@pytest.mark.parametrize("seed", seeds("FINDINGS", 20))
 def test_a_random_run_stays_within_the_survey(seed):
     firmware = ["rcx-2.0", "rcx-1.0"][seed % 2]
     compilation = compiled(random_program(seed), firmware)
