@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test bounds lint benchmark
 
 # The second command has to fail with status 1: the faulty twin misses its deadline.
 demo: $(VENV)/.installed
@@ -14,6 +14,10 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/python -c 'from checker.engine.warm_up import warm_up; warm_up(None)'
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+# An index out of bounds in a kernel is silent otherwise.
+bounds: $(VENV)/.installed-dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/checker/engine tests/checker/test_against_oracle.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
