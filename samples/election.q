@@ -2,7 +2,7 @@
 A[] not (left.OUT_A.on and right.OUT_A.on)
 
 // There is one soon.
-left.started --> left.OUT_A.on or right.OUT_A.on within 2s
+time == 0 --> left.OUT_A.on or right.OUT_A.on within 2s
 
 // Either of them can win.
 E<> left.OUT_A.on

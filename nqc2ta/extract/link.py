@@ -149,10 +149,9 @@ class Link:
         if flag := self._recovering.get(plan):
             recovered = most + self._air.turnaround
             after = automaton.location("recovering", elapsed(clock, "<=", recovered))
-            automaton.edge(
-                after, idle, given(elapsed(clock, ">=", recovered)) + do(assign(flag, 0))
-            )
-            begin, end = begin + do(assign(flag, 0)), end + do(assign(flag, 1))
+            lower = do(assign(flag, 0))
+            automaton.edge(after, idle, given(elapsed(clock, ">=", recovered)) + lower)
+            begin, end = begin + lower, end + do(assign(flag, 1))
             starts.append(after)
         for start in starts:
             automaton.edge(start, sending, begin, "starts to send", notable=True)
@@ -232,9 +231,7 @@ def _refuse_raw_traffic(brick: Brick) -> None:
         raise error(node.span, "what SendSerial sends to other bricks cannot be modelled")
     for node in brick.flow.having(Opcode.SET_SOURCE):
         if node.operands[0] == _SERIAL_COMM:
-            raise error(
-                node.span, "a link with other than the standard settings cannot be modelled"
-            )
+            raise error(node.span, "only the standard settings of the link can be modelled")
 
 
 def _sends(brick: Brick) -> bool:
@@ -260,16 +257,13 @@ def _assumptions_of(air: Air) -> list[str]:
     counts = {0: "no message is", 1: "at most 1 message is"}
     lost = counts.get(air.max_lost, f"at most {air.max_lost} messages are")
     turnaround = f"{air.turnaround / TICKS_PER_MS:g} ms"
+    overlap = "may each be lost or not" if air.collisions else "do each other no harm"
+    just_sent = f", or one that begins within {turnaround} of the end of its own"
     return [
         *always,
         f"{lost} lost on the way",
-        "besides, messages that overlap may each be lost or not"
-        if air.collisions
-        else "messages that overlap do each other no harm",
-        "a brick may miss a message before it is started"
-        + (
-            f", or one that begins within {turnaround} of the end of its own" * bool(air.turnaround)
-        ),
+        f"messages that overlap {overlap}",
+        "a brick may miss a message before it is started" + (just_sent if air.turnaround else ""),
     ]
 
 
