@@ -56,7 +56,8 @@ def answer_states(solver: Solver, queries: Sequence[Query]) -> Iterator[Result]:
     for query in queries:
         if query.form in (Form.SUP, Form.INF):
             values = tuple(_value(solver, goal, outcomes[goal]) for goal in goals[query])
-            yield Result(query, True, solver.stats, values=values)
+            triggered = any(outcomes[goal].found for goal in goals[query])
+            yield Result(query, True, solver.stats, values=values, triggered=triggered)
 
 
 def _goals(query: Query, network: Network) -> list[Goal]:

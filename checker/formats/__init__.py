@@ -117,7 +117,7 @@ def write_model(network: Network, suffix: str, queries: Sequence[Query] = ()) ->
     from checker.formats.write.tck.text import write_tck
 
     if network.queues and suffix.lower() != ".dot":
-        raise error(suffix, "this format has no unbounded channels", "give each buffer a ':bound'")
+        raise error("", f"{suffix} has no unbounded channels", "give each buffer a ':bound'")
     writers = {
         ".xml": xml.write_xml,
         ".xta": xta.write_xta,

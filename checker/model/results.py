@@ -79,7 +79,8 @@ class Result:
     `values` has one entry per measure of a sup or inf: None if it is unbounded or no state
     passes the filter. `best` and `worst` bound the waits of `within` and `response:`; `worst` is
     None if it is unbounded or the search stopped at the missed deadline. `attained` says whether
-    a replayed run reaches `worst`. `triggered` says whether the left side of either can hold.
+    a replayed run reaches `worst`. `triggered` says whether the left side of either can hold,
+    or the filter of a sup or inf.
     """
 
     query: Query

@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import checker
@@ -32,6 +34,15 @@ class Allowance:
     def stats(self) -> Stats:
         total = sum((search.stats for search in self.searches), self._of_engine)
         return replace(total, search_seconds=self.elapsed)
+
+    @contextmanager
+    def share(self, part: float) -> Iterator[None]:
+        """Meanwhile, the time ends when this part of it has gone."""
+        whole, self.seconds = self.seconds, part * self.seconds
+        try:
+            yield
+        finally:
+            self.seconds = whole
 
     def spend(self) -> None:
         """Raises `LimitReached` when nothing is left."""

@@ -24,6 +24,7 @@ from checker.source import error
 
 _FORMS = (Form.POSSIBLY, Form.INVARIANTLY, Form.WITHIN)
 _SECONDS_FOR_A_TRACE = 10
+_SHARE_OF_TRIGGER = 0.5
 
 
 @dataclass(frozen=True)
@@ -95,14 +96,15 @@ def _decide(question: Question, unknowns: Unknowns, allowance: Allowance, method
     query, thorough = question.query, replace(method, stops_early=False)
     goal = negation(query.condition) if query.form is Form.INVARIANTLY else query.condition
     possibly = replace(question, query=asking_for(goal, query))
-    known = reach(
-        question if query.form is Form.WITHIN else possibly,
-        unknowns,
-        allowance,
-        thorough if query.form is Form.POSSIBLY else method,
-    )
-    if query.form is Form.WITHIN:
-        trigger = Reach() if known.interrupted else reach(possibly, unknowns, allowance, thorough)
+    if query.form is not Form.WITHIN:
+        known = reach(
+            possibly, unknowns, allowance, thorough if query.form is Form.POSSIBLY else method
+        )
+    else:
+        # No value is safe until the left side is known to hold, and either search may never end.
+        with allowance.share(_SHARE_OF_TRIGGER):
+            trigger = reach(possibly, unknowns, allowance, thorough)
+        known = Reach() if trigger.interrupted else reach(question, unknowns, allowance, method)
         never_missed = all_of((unknowns.assumed, known.unreached))
         if not unknowns.space.is_empty(all_of((never_missed, trigger.unreached))):
             known.obstacle = "the left side can never hold, so there is nothing to wait for"
@@ -174,6 +176,8 @@ def _assumptions(network: Network, unknowns: Unknowns) -> tuple[str, ...]:
         lines.append(
             f"unknowns are whole numbers, and not negative: {', '.join(unknowns.names.values())}"
         )
+    if unknowns.is_restricted:
+        lines.append(unknowns.text(unknowns.assumed, whole=True))
     counters = [each.name for each in counters_of(network) if is_unbounded(each)]
     if counters and not network.pace:
         lines.append(f"an int with no range never overflows: {', '.join(counters)}")

@@ -32,7 +32,7 @@ class Unknowns:
         given = Constraint.free(self.space).narrowed(ends)
         if given is None:
             raise error("--param", "an unknown is never negative, but here its range is")
-        self.starts = [given]
+        self.starts, self.is_restricted = [given], bool(assumptions)
         for assumption in assumptions:
             self._assume(assumption)
         self.given = self.starts[0] if len(self.starts) == 1 else given

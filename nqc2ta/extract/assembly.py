@@ -18,6 +18,7 @@ from nqc2ta.extract.events import triggers
 from nqc2ta.extract.extraction import Extraction
 from nqc2ta.extract.firmware import TICKS_PER_MS, Firmware
 from nqc2ta.extract.flow import Flow
+from nqc2ta.extract.hollow import refuse_hollow
 from nqc2ta.extract.instructions import MESSAGE
 from nqc2ta.extract.link import Link, plans_of
 from nqc2ta.extract.monitor import Monitor
@@ -104,6 +105,7 @@ def extract_team(
     asked = _parse(
         queries, model, TeamNames(names, link.lost, model.names.declared) if link else names[0]
     )
+    refuse_hollow(asked, bricks, model)
     asked += monitors[0].prepare(bricks[0])
     roots = [*model.observations(), *(part for query in asked for part in _parts(query))]
     for brick, own in zip(bricks, monitors, strict=True):

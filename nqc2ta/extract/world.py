@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from checker.formats import Host, Meaning, Model, Names, read_model
+from checker.formats import Host, Meaning, Model, Names, Refusal, read_model
 from checker.model.expressions import FALSE, Assign, Ref, Storage, Unary, Variable
 from checker.model.network import Edge, Network, Process
 from checker.model.walk import Node, substitute, walk
@@ -27,6 +27,7 @@ class World(Model):
     may_stop_time: tuple[Process, ...] = ()
     signals: Mapping[Variable, Signal] = field(default_factory=dict)
     levels: Mapping[str, Levels] = field(default_factory=dict)
+    meaningless: Mapping[Variable, Refusal] = field(default_factory=dict)
 
     def observations(self) -> Iterator[Node]:
         """Its `formulas`, but that a part which picks a sensor's level does not look at it."""
@@ -62,12 +63,17 @@ def read_world(
         raise error(str(path), f"a world's name ends in one of {', '.join(SUFFIXES)}")
     shop, own, settable = Workshop(bricks), path, frozenset[str]()
     if path and path.suffix.lower() == ".toml":
-        own, settable = add_parts(shop, path, constants)
-    for name in sorted(unknowns & settable):
-        raise error(str(path), f"'{name}' belongs to a part, and cannot be unknown", "use --find")
+        own, settable = add_parts(shop, path, constants, unknowns)
+    for name in sorted(unknowns & settable - shop.unknowns.keys()):
+        message = "of the parts' times, only the shortest of a button or a sender can be unknown"
+        raise error(str(path), message, f"try its values one by one: --find {name}=LO..HI")
     names: dict[str, Meaning] = {each.name: each for each in shop.signals}
     for ports in (brick.ports for brick in bricks):
         names |= {ports.prefix * (k != "time") + k: v for k, v in ports.names().items()}
+    for alias, port in (each for brick in bricks for each in brick.aliases.items()):
+        refusal = Refusal(f"a world cannot use the program's name '{alias}'", f"write {port}")
+        spellings = [alias + name.removeprefix(port) for name in names if name.startswith(port)]
+        names = dict.fromkeys(spellings, refusal) | names
     names.update(MESSAGE=shop.offered, now=shop.now)
     sensors = (each.name for brick in bricks for each in brick.ports.sensors)
     host = Host(names, frozenset({*sensors, "MESSAGE"}), TICKS_PER_MS, constants, unknowns)
@@ -80,10 +86,11 @@ def read_world(
         used=model.used,
         assigned={**shop.assigned, **model.assigned},
         constants=model.constants | settable,
-        unknowns=model.unknowns,
+        unknowns={**shop.unknowns, **model.unknowns},
         may_stop_time=network.processes,
         signals=shop.signals | {each: Signal(each, each.name) for each in network.variables},
         levels=shop.levels,
+        meaningless=shop.meaningless,
     )
 
 

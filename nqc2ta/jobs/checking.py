@@ -62,6 +62,8 @@ def _check_symbolically(subject: Subject, report: Report, options: Options) -> R
 
 def _verdict(subject: Subject, result: Result) -> Verdict:
     request, model = subject.request, subject.searched
+    if result.trace and result.query.form in (Form.EVENTUALLY, Form.POTENTIALLY_ALWAYS):
+        result = replace(result, trace=replace(result.trace, waiting_since=None))  # no left side
     return Verdict(
         result,
         explain(result, subject.setting.unit, model.network.ticks_per_unit),

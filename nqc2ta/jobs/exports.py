@@ -14,6 +14,8 @@ from nqc2ta.jobs.subject import Subject
 from nqc2ta.rcx.image import Image, image_bytes
 from nqc2ta.rcx.listing import listing
 
+_SOURCE_SUFFIXES = (".nqc", ".nqh", ".c", ".h", ".rcx", ".q", ".toml", *formats.READ_SUFFIXES)
+
 
 def exported(subject: Subject) -> dict[Path, str | bytes]:
     request = subject.request
@@ -25,6 +27,9 @@ def exported(subject: Subject) -> dict[Path, str | bytes]:
         require_suffix(path, formats.WRITE_SUFFIXES)
         contents[path] = _model_file(path, *checker.reduced(model.network, model.queries))
     if request.listing_file:
+        if request.listing_file.suffix.lower() in _SOURCE_SUFFIXES:
+            hint = "for a listing on the screen, put a space after -L"
+            raise error(str(request.listing_file), "a listing cannot have a source's name", hint)
         contents[request.listing_file] = listing(image_of(subject))
     return contents
 

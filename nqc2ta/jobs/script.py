@@ -8,14 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
 
 from checker.source import error, suggest
 from nqc2ta.extract.ports import SENSOR_NAMES
 from nqc2ta.jobs.quantities import MILLISECONDS, quantity
 from nqc2ta.nqc import Macros
 
-SCRIPT = Path("--input.xta")
 _INPUTS = (*SENSOR_NAMES, "MESSAGE")
 _FORM = "write each value with its time, as in SENSOR_1=0,1@500ms,0@1.5s"
 

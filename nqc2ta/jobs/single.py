@@ -72,6 +72,8 @@ def _simulate(subject: Subject, report: Report) -> Report:
     try:
         network = bounded(model.network, dict.fromkeys(model.network.queues, MOST_ROOM))
         trace = checker.simulate(network, request.seed, request.duration, options)
+        if model.world and trace.end_time < request.duration:
+            checker.check(model.network, (), options, model.world)  # raises if it can stop time
     except ModelError as failure:
         return _with_fault(report, failure, model)
     settings = ("--seed", str(request.seed), "--duration", f"{float(request.duration):.12g}")

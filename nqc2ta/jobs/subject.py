@@ -14,9 +14,9 @@ from checker.source import Files, Source, error, is_file, read_source, suggest
 from nqc2ta.extract import Extraction, Signal, extract_team
 from nqc2ta.jobs.casting import cast_bricks
 from nqc2ta.jobs.request import Request
-from nqc2ta.jobs.script import SCRIPT, scripted_world
+from nqc2ta.jobs.script import scripted_world
 from nqc2ta.rcx.image import Image
-from nqc2ta.report import Setting
+from nqc2ta.report import SCRIPT, Setting
 
 WORLD_SUFFIXES = (".env.toml", ".env.xta", ".env.xml")
 _ASSUME = "--assume"

@@ -18,6 +18,8 @@ from nqc2ta.report.grid import Grid, Values
 if TYPE_CHECKING:
     from nqc2ta.extract import Extraction
 
+SCRIPT = Path("--input.xta")  # the world that --input describes
+
 
 class Status(IntEnum):
     SATISFIED = 0
@@ -54,6 +56,8 @@ class Setting:
     @property
     def circumstances(self) -> str:
         world = f"in the world {self.world}" if self.world else "with no world"
+        if self.world == SCRIPT:
+            world = "with the inputs of --input"
         return f"on firmware {self.firmware}, {world}" if self.firmware else ""
 
 

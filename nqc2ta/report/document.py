@@ -80,6 +80,7 @@ def _verdict(verdict: Verdict, setting: Setting | None) -> Document:
         document["remarks"] = verdict.remarks
     if result.values:
         document |= {"value": result.values[0], "values": result.values}
+        document["triggered"] = result.triggered
     if verdict.is_timed:
         document |= {"best_ms": result.best, "worst_ms": result.worst}
         document |= {"attained": result.attained, "triggered": result.triggered}

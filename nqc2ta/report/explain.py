@@ -21,6 +21,10 @@ PLAIN = {
     (Form.WITHIN, False): "the deadline can be missed",
     (Form.RESPONSE, False): "the right side can be arbitrarily late, or never come",
 }
+EXTREMES = {
+    Form.SUP: ("greatest value", "least upper bound"),
+    Form.INF: ("least value", "greatest lower bound"),
+}
 # What is so in the last state of a trace.
 CONCLUSIONS = {
     Form.POSSIBLY: "here it holds",
@@ -72,7 +76,8 @@ def explain(result: Result, unit: str, ticks_per_unit: int) -> str:
 
 def explain_constraint(constraint: Constraint, result: Result) -> str:
     if result.satisfied:
-        return "it holds for all values"
+        restriction = f" that are assumed: {constraint.holds}" * (constraint.holds != "True")
+        return f"it holds for all values{restriction}"
     if constraint.exact:
         never = constraint.holds == "False"
         return "it holds for no values" if never else f"it holds exactly when {constraint.holds}"
@@ -83,10 +88,12 @@ def explain_constraint(constraint: Constraint, result: Result) -> str:
 
 def _extremes(result: Result, unit: str) -> str:
     query = result.query
-    missing = "none (unbounded, or no state qualifies)" if query.form is Form.SUP else "none"
+    if result.triggered is False:
+        return "there is no value, since the condition in braces never holds"
     values = [
-        missing if value is None else f"{decimal(value)} {unit * isinstance(measure, ClockRef)}"
+        "unbounded" if value is None else f"{decimal(value)} {unit * isinstance(measure, ClockRef)}"
         for measure, value in zip(query.measures, result.values, strict=True)
     ]
-    extreme = "greatest" if query.form is Form.SUP else "least"
-    return f"the {extreme} value: {', '.join(map(str.strip, values))}"
+    # A model's clock may only come near its bound, as under `x < 5`.
+    is_bound = not unit and any(isinstance(each, ClockRef) for each in query.measures)
+    return f"the {EXTREMES[query.form][is_bound]}: {', '.join(map(str.strip, values))}"

@@ -37,8 +37,11 @@ def pulse_hint(story: Story, setting: Setting) -> str | None:
     if world is None or world.suffix.lower() != ".toml":
         part = [f'include = "{world.name}"', *part] if world else part
         world = (world.parent if world else setting.file.parent) / f"{setting.file.stem}.env.toml"
-    pulse = f"{sensor} is {value} for only {float(length):.2f} ms"
-    advice = f"If no real pulse is that short, add this to {world}:"
+    lasting = f"{float(length):.2f} ms" if round(length, 2) else "an instant"
+    pulse = f"{sensor} is {value} for only {lasting}"
+    is_ignored = world != setting.world and world.is_file()  # as with --no-env
+    remedy = "check in a world that has this" if is_ignored else f"add this to {world}"
+    advice = f"If no real pulse is that short, {remedy}:"
     return "\n".join([f"{pulse}, since no world says how it behaves.", advice, *part])
 
 

@@ -14,6 +14,7 @@ from nqc2ta.extract import Actor, Extraction, Role
 from nqc2ta.report import Row, Story
 from nqc2ta.report.repeats import Event, without_repeats
 
+LOOP_STARTS = "a loop starts"
 ENDINGS = {
     Ending.LOOPS: "the loop starts over, and repeats for ever",
     Ending.WAITS: "nothing more happens, for ever",
@@ -31,12 +32,15 @@ def retell(trace: Trace, model: Extraction, conclusion: str) -> Story:
             story.remark(wait, "the wait starts")
             wait = None
         if number == trace.loop_start:
-            story.remark(step.time, "a loop starts")
+            story.remark(step.time, LOOP_STARTS)
             story.start_afresh()
         story.add(step)
     if wait is not None:
         story.remark(wait, "the wait starts")
-    story.remark(trace.end_time, ENDINGS.get(trace.ending, conclusion))
+    ending = ENDINGS.get(trace.ending, conclusion)
+    if trace.ending is Ending.LOOPS and story.drop_empty_loop():
+        ending = "nothing more changes, for ever"
+    story.remark(trace.end_time, ending)
     rows = tuple(
         replace(row, changes=tuple(filter(None, map(model.tell, changes))))
         for row, changes in without_repeats(story.events)
@@ -56,6 +60,16 @@ class _Storyteller:
 
     def remark(self, time: Fraction, text: str) -> None:
         self.events.append(Event(Row(time, "", text, self.position)))
+
+    def drop_empty_loop(self) -> bool:
+        """A loop of the model's own bookkeeping has no row to show."""
+        for number, (row, _) in reversed(list(enumerate(self.events))):
+            if row.who:
+                break
+            if row.step == LOOP_STARTS:
+                del self.events[number]
+                return True
+        return False
 
     def start_afresh(self) -> None:
         self.latest.clear()

@@ -30,7 +30,9 @@ def test_output_fits_only_what_is_shown():
     assert not any(fits(shown, "a\nb\nc\n") for shown in ("a\nb", "b...", "...b", "...c...b..."))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/worlds.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/worlds.md", "docs/parameters.md"]
+)
 def test_the_commands_give_what_the_page_shows(nqc2ta, one_process, page):
     shutil.copytree(ROOT / "samples", "samples")
     for block in BLOCK.finditer((ROOT / page).read_text(encoding="utf-8")):

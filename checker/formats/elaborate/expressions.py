@@ -146,6 +146,8 @@ def assign(node: syntax.Assignment, place: Place, cx: Context) -> Assign:
 
 
 def _assignment(node: syntax.Assignment, cx: Context) -> Value:
+    if cx.assembly.in_query and not node.op:
+        raise cx.error(node, "a query cannot assign", "to compare, write '=='")
     store = assign(node, target(node.target, node, cx), cx)
     return Number(store, store.target.variable.is_bool)
 
@@ -301,7 +303,23 @@ def _infix(node: syntax.Infix, cx: Context) -> Value:
         return value(syntax.Junction(node.at, "&&", [left, node._replace(left=left.right)]), cx)
     if cx.assembly.host.names and isinstance(left, syntax.Prefix):
         _refuse_unclear_not(node, left, cx)
-    return operators.infix(node, value(left, cx), value(node.right, cx), cx)
+    operands = value(left, cx), value(node.right, cx)
+    if cx.assembly.in_query and node.op in build.OPPOSITE:
+        _refuse_unit(left, operands[0], node.right, cx)
+        _refuse_unit(node.right, operands[1], left, cx)
+    return operators.infix(node, *operands, cx)
+
+
+def _refuse_unit(
+    name: syntax.Expression, meaning: Value, other: syntax.Expression, cx: Context
+) -> None:
+    """The host's numbers have units of their own: `Timer(0) < 2s` would compare with 2000."""
+    has_unit = isinstance(other, syntax.Number) and cx.text.content.endswith("s", 0, other.at[1])
+    read = operators.loaded(meaning) if has_unit else None
+    is_variable = isinstance(read, Number) and not isinstance(read.expr, Const)
+    if is_variable and _spelling(name, cx) in cx.assembly.host.names:
+        message = f"{cx.quote(name)} does not count milliseconds, as {cx.quote(other)} does"
+        raise cx.error(other, message, "write a plain number, as the program would")
 
 
 def _refuse_unclear_not(node: syntax.Infix, left: syntax.Prefix, cx: Context) -> None:

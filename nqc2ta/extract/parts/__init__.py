@@ -1,6 +1,6 @@
 """Worlds that a .toml file puts together from ready-made parts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -112,9 +112,11 @@ class Listed(NamedTuple):
     constants: frozenset[str]
 
 
-def add_parts(shop: Workshop, path: Path, overrides: Mapping[str, int]) -> Listed:
+def add_parts(
+    shop: Workshop, path: Path, overrides: Mapping[str, int], unknowns: Container[str]
+) -> Listed:
     file = TomlFile(read_source(path))
-    tables = list(tables_of(file, overrides))
+    tables = list(tables_of(file, overrides, unknowns))
     for table in tables if not shop.bricks[0].ports.prefix else ():
         if table.kind in ROSTER:
             raise error(
@@ -136,7 +138,9 @@ def add_parts(shop: Workshop, path: Path, overrides: Mapping[str, int]) -> Liste
     return Listed(_included(file, path), constants)
 
 
-def tables_of(file: TomlFile, overrides: Mapping[str, int]) -> Iterator[Table]:
+def tables_of(
+    file: TomlFile, overrides: Mapping[str, int], unknowns: Container[str] = ()
+) -> Iterator[Table]:
     kinds = KINDS | ROSTER
     for kind, listed in file.content.items():
         if kind == "include":
@@ -156,7 +160,7 @@ def tables_of(file: TomlFile, overrides: Mapping[str, int]) -> Iterator[Table]:
             if "include" in values:
                 message = "'include' must come before the first part"
                 raise error(file.span(kind, index, "include"), message)
-            yield Table(file, kind, index, values, kinds[kind], overrides)
+            yield Table(file, kind, index, values, kinds[kind], overrides, unknowns)
 
 
 def _conveyor_of(arm: Table, names: list[str], *, is_only: bool) -> str | None:

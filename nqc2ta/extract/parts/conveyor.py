@@ -11,6 +11,7 @@ brick on it and no order among them:
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from checker.formats import Refusal
 from checker.model.expressions import At, Expr, Ref
 from checker.model.network import Channel
 from nqc2ta.extract.parts.simple import SLIPS_PER_MOVE, add_axis
@@ -86,6 +87,10 @@ class Conveyor:
         )
         shop.show(feed.variables["seen"], self._words)
         shop.show(feed.variables["missorted"])
+        if not self._arms:
+            message = f"'{table.name}' has no arm, so it can missort no brick"
+            hint = "add a [[kicker]] or a [[flap]] with its 'distance', 'reach' and 'takes'"
+            shop.meaningless[feed.variables["missorted"]] = Refusal(message, hint)
         for (_, arm), stretch, leave in zip(chain, made, channels[1:], strict=True):
             if arm:
                 self._watch(arm, stretch, leave, feed)

@@ -2,10 +2,13 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from checker.model.expressions import Variable
+from checker.model.ranges import ANY
 from checker.source import InputError, Span, error, suggest
 from nqc2ta.extract.firmware import TICKS_PER_MS
 from nqc2ta.extract.parts.toml_file import TomlFile
@@ -25,6 +28,20 @@ class Window(NamedTuple):
     most: int
 
 
+class Unknown(int):
+    """The ticks that the file gives a shortest time, which is to be left unknown. Arithmetic would
+    lose that, so it is only for parts that hand their times to a template as they are."""
+
+    name: str
+    most = FOREVER
+
+    @cached_property
+    def variable(self) -> Variable:
+        """In ms."""
+        ends = ANY if self.most == FOREVER else (0, self.most // TICKS_PER_MS)
+        return Variable(self.name, *ends, initial=(self // TICKS_PER_MS,))
+
+
 def in_ms(ticks: int) -> str:
     return f"{ticks / TICKS_PER_MS:.10g}ms"
 
@@ -33,7 +50,7 @@ class Table:
     """`examples` has each key that the kind of part takes, with a value as it would be typed.
 
     `overrides` gives other times in ms, by names such as `bumper.min_press`, and `overridable`
-    collects those names.
+    collects those names. Those in `unknowns` are left `Unknown` where they can be.
     """
 
     def __init__(
@@ -44,10 +61,11 @@ class Table:
         values: Mapping[str, Any],
         examples: Mapping[str, str],
         overrides: Mapping[str, int],
+        unknowns: Container[str] = (),
     ) -> None:
         self.kind, self._file, self._index, self._values = kind, file, index, values
         self._examples = {**examples, "name": f'"my_{kind}"'}
-        self._overrides = overrides
+        self._overrides, self._unknowns = overrides, unknowns
         self.overridable: set[str] = set()
         for key in values:
             if key not in self._examples:
@@ -138,9 +156,13 @@ class Table:
                 raise self.error(key, f"'{key}' gives no time for '{only}'")
             return self._ticks(key, value.get(only, "forever"), may_be_endless=default == FOREVER)
 
-        return self._window(
-            f"max_{what}", limit(f"min_{what}", default), limit(f"max_{what}", FOREVER)
-        )
+        least, most = limit(f"min_{what}", default), limit(f"max_{what}", FOREVER)
+        if only is None and (spelling := f"{self.name}.min_{what}") in self._unknowns:
+            least = Unknown(least)
+            least.name = spelling
+        if isinstance(least, Unknown) and most != FOREVER:
+            least.most = most if least.most == FOREVER else min(least.most, most)
+        return self._window(f"max_{what}", least, most)
 
     def window(
         self,

@@ -6,15 +6,16 @@ from functools import cache, cached_property
 from importlib import resources
 from typing import Any, NamedTuple
 
-from checker.formats import Host, Meaning, parse_model
+from checker.formats import Host, Meaning, Refusal, parse_model
 from checker.model.expressions import Const, Expr, Storage, Variable
 from checker.model.network import Edge, Process
 from checker.source import InputError, Source, Span, suggest
 from nqc2ta.extract.conversion import Quantity
 from nqc2ta.extract.dataflow import inputs
 from nqc2ta.extract.extraction import Actor, Role
+from nqc2ta.extract.firmware import TICKS_PER_MS
 from nqc2ta.extract.instructions import SENSOR_SOURCES
-from nqc2ta.extract.parts.table import Table, Window, in_ms
+from nqc2ta.extract.parts.table import Table, Unknown, Window, in_ms
 from nqc2ta.extract.ports import FORWARD, OUTPUT_NAMES, REVERSE, SENSOR_NAMES, Ports
 from nqc2ta.extract.signals import Signal
 from nqc2ta.extract.terms import op
@@ -81,6 +82,8 @@ class Workshop:
         self.assigned: dict[str, Span] = {}
         self.signals: dict[Variable, Signal] = {}
         self.levels: dict[str, Levels] = {}
+        self.meaningless: dict[Variable, Refusal] = {}  # what no property should ask about
+        self.unknowns: dict[str, Variable] = {}
 
     def sensor(self, table: Table, quantity: Quantity | None, key: str = "sensor") -> Sensor:
         """Claims a port for the part. With no `quantity`, any analog one will do."""
@@ -118,6 +121,7 @@ class Workshop:
         if name in self.declared or name in self.reserved:
             raise table.error("name", f"the name '{name}' is taken")
         names = {key: _meaning(f"{name}.{key}", value) for key, value in given.items()}
+        self.unknowns |= {v.name: v.variable for v in given.values() if isinstance(v, Unknown)}
         host = Host({**names, "now": self.now}, frozenset(names))
         source = Source(template, f"{_template(template)}{name} = Part(); system {name};")
         try:
@@ -184,6 +188,8 @@ def travel(table: Table, time: Window, slip: int) -> dict[str, Any]:
 
 
 def _meaning(name: str, value: Given) -> Meaning:
+    if isinstance(value, Unknown):
+        return op(value.variable, "*", TICKS_PER_MS)
     if isinstance(value, list):
         row = tuple(map(int, value))
         return Variable(name, min(row), max(row), (len(row),), row, Storage.CONSTANT)
