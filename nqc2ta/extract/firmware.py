@@ -82,8 +82,9 @@ class Firmware:
 
     @cached_property
     def sleeping_task(self) -> Window:
-        mean = self.figures["scheduler"]["sleeping_task"]
-        return self._with_tolerance(mean, mean)
+        """Its slot may even be shorter than an empty one."""
+        least, most = self.figures["scheduler"]["sleeping_task"]
+        return Window(least // MICROSECONDS_PER_TICK, self._with_tolerance(most, most).most)
 
     def cost(self, instruction: Instruction) -> Window:
         """How much longer the instruction's slot is than an empty one."""

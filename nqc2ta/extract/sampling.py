@@ -113,7 +113,7 @@ class Sampler:
 
     def _input(self) -> Expr:
         """Where readings are only compared, a change within a band is no change."""
-        if self.bands.exact or not (self._plan.reduce and self._usage.only_tested):
+        if self.bands.exact or not self._usage.only_tested:
             return expr(self._physical)
         values = self._quantity.values
         return by_band(

@@ -1,6 +1,6 @@
 """The round robin: whose slot is next, and how long it takes until its bytecode is fetched."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from checker.model.expressions import FALSE, At, Block, Call, Expr, Function, Variable
@@ -43,11 +43,8 @@ class Scheduler:
         self._slots = [EVENT_CHECK] * bool(flow.having(Opcode.MONITOR)) + list(flow.tasks)
         self._round = firmware.empty_slots(TASK_SLOTS)
         costs = [firmware.cost(node.instruction) for node in flow.nodes]
-        self._shares = {
-            task: max(firmware.cost(node.instruction).most for node in flow.tasks[task])
-            for task in plan.bystanders
-        }
-        self._detour = self._round.most + sum(self._shares.values())
+        self._shares = {task: self._share(flow.tasks[task]) for task in plan.bystanders}
+        self._detour = self._round.most + sum(share.most for share in self._shares.values())
         longest_slot = max(firmware.window("set_up", "stall").most, *(cost.most for cost in costs))
         self._longest = longest_slot + self._detour + firmware.irregular.most
         self._turn = plan.variable("whose_slot", range(EVENT_CHECK, NOBODY + 1), NOBODY)
@@ -64,7 +61,7 @@ class Scheduler:
         return given(op(self._turn, "==", slot), elapsed(self.clock, ">=", self._soonest))
 
     def pass_on(self, slot: int, cost: Window) -> Effect:
-        alike = Window(0, max(cost.most, self._costliest))
+        alike = Window(min(cost.least, 0), max(cost.most, self._costliest))
         return do(Call(self._hand_over[slot], self._window(cost, alike)), reset(self.clock))
 
     def after(self, node: Node) -> Effect:
@@ -83,14 +80,22 @@ class Scheduler:
         latest = op(latest, "+", choose(is_sliced, self._detour, 0))
         return choice + given(runs) + do(*self._next(slot, soonest, latest), reset(self.clock))
 
-    def _shares_of(self, slots: Iterable[int]) -> Expr:
-        totals: Counter[Expr] = Counter()
+    def _share(self, nodes: Iterable[Node]) -> Window:
+        """A tick either way covers the rounding of the slot that it no longer has."""
+        firmware = self._plan.firmware
+        costliest = max(firmware.cost(node.instruction).most for node in nodes)
+        return Window(min(firmware.sleeping_task.least, 0) - 1, costliest + 1)
+
+    def _shares_of(self, slots: Iterable[int]) -> tuple[Expr, Expr]:
+        """The least and the most that those which are sliced away take."""
+        groups: dict[Expr, list[Window]] = defaultdict(list)
         for slot in filter(self._shares.__contains__, slots):
-            totals[self._plan.bystanders[slot]] += self._shares[slot]
-        result = expr(0)
-        for is_sliced, ticks in totals.items():
-            result = op(choose(is_sliced, ticks, 0), "+", result)
-        return result
+            groups[self._plan.bystanders[slot]].append(self._shares[slot])
+        least = most = expr(0)
+        for is_sliced, shares in groups.items():
+            least = op(choose(is_sliced, sum(each.least for each in shares), 0), "+", least)
+            most = op(choose(is_sliced, sum(each.most for each in shares), 0), "+", most)
+        return least, most
 
     def _window(self, exact: Window, wide: Window) -> tuple[Expr, Expr]:
         """In the loose model, `wide` makes most slots alike."""
@@ -121,8 +126,9 @@ class Scheduler:
         for passed, other in reversed(list(enumerate(order))):
             distance = max(other, 0) - max(slot, 0) + TASK_SLOTS * (other <= slot)
             least, most = plan.firmware.empty_slots(distance)
-            shares = self._shares_of(order[:passed])
-            soonest, latest = op(cost[0], "+", least), op(op(cost[1], "+", most), "+", shares)
+            fewest, shares = self._shares_of(order[:passed])
+            soonest = op(op(cost[0], "+", least), "+", fewest)
+            latest = op(op(cost[1], "+", most), "+", shares)
             body = (when(self._runs(other), *self._next(other, soonest, latest), otherwise=body),)
         name = "event_check" if slot == EVENT_CHECK else f"slot_{slot}"
         return plan.function(f"end_{name}", cost, body)

@@ -71,8 +71,8 @@ def test_a_narrow_band_is_not_lost(body, query, expected, reduce):
 @pytest.mark.parametrize("reduce", [True, False])
 def test_a_change_within_a_band_does_not_hide_the_next(reduce):
     program = "task main() { SetSensor(SENSOR_1, SENSOR_LIGHT); until (SENSOR_1 < 40); }"
-    world = script((0, "SENSOR_1 = 60"), (50, "SENSOR_1 = 40"), (52, "SENSOR_1 = 39"))
-    for deadline, expected in ((25, True), (8, False)):
+    world = script((0, "SENSOR_1 = 60"), (50, "SENSOR_1 = 40"), ((50, 56), "SENSOR_1 = 39"))
+    for deadline, expected in ((17, True), (8, False)):
         query = f"SENSOR_1 == 39 --> !main.running within {deadline}ms"
         assert holds(program, query, world=world, reduce=reduce) is expected
 

@@ -5,6 +5,7 @@ Figures are in milliseconds, from the probes that the firmware files cite.
 
 import pytest
 
+from nqc2ta.extract.firmware import TICKS_PER_MS, Firmware
 from tests.nqc2ta.brick_harness import holds, response, script
 
 OLD, NEW = "rcx-1.0", "rcx-2.0"
@@ -154,6 +155,13 @@ def test_the_papers_brick_is_exact():
     assert response(
         program, "main.line == 2", "Timer(0) > 25", firmware="ecrts2000", fresh=True
     ) == (2500, 2500)
+
+
+def test_the_shortest_round_among_nine_sleepers():
+    firmware = Firmware.named(NEW)
+    slot = firmware.empty_slots(1).least + firmware.sleeping_task.least
+    shortest_irregular_slot = 1
+    assert 9 * slot + shortest_irregular_slot <= 2.104 * TICKS_PER_MS
 
 
 def test_events_slow_every_round():
