@@ -28,7 +28,7 @@ from checker.source import Diagnostic, error
 __all__ = ["RunTimeFault", "Search", "Strategy"]
 
 _SLICE_SECONDS = 0.05
-_ROUND_MOVES = 2**14  # so that the letters of a round stay in the cache
+_ROUND_MOVES = 2**15  # so that the letters of a round stay in the cache
 
 
 class RunTimeFault(Exception):
@@ -113,7 +113,7 @@ class Search:
             if now - start > _SLICE_SECONDS:
                 self._moves = max(min(self._moves, _ROUND_MOVES) // 2, 1)
             elif not self._crew.workers[0].is_cramped:
-                self._moves = min(2 * self._moves, 4 * _ROUND_MOVES)
+                self._moves = min(2 * self._moves, 2 * _ROUND_MOVES)
             faulty = any(worker.has_fault for worker in self._crew.workers)
             if now > deadline or faulty or not self._crew.is_split:
                 return
