@@ -31,7 +31,6 @@ from nqc2ta.extract.team import Member, Team
 from nqc2ta.extract.terms import all_of, any_of, no
 from nqc2ta.extract.unknowns import landmarks
 from nqc2ta.extract.world import declared_names, formulas, read_world
-from nqc2ta.nqc import Compilation
 from nqc2ta.rcx.opcodes import Opcode, Target
 
 # Each firmware, the default first, with the target that programs for it are compiled for.
@@ -39,8 +38,7 @@ FIRMWARES = {"rcx-2.0": Target.RCX2, "rcx-1.0": Target.RCX, "ecrts2000": Target.
 
 
 def extract(
-    compilation: Compilation,
-    firmware: str,
+    team: Team,
     world: Path | None,
     queries: Sequence[Source],
     *,
@@ -54,33 +52,8 @@ def extract(
 
     With `reduce` the network leaves out what these queries cannot tell apart, and so serves for
     them alone. Without it, every value has its full range. The `constants` and `unknowns` are
-    the world's, as in `Host`.
+    the world's, as in `Host`. The `monitor` looks on at the first brick.
     """
-    team = Team((Member(compilation, firmware),))
-    return extract_team(
-        team,
-        world,
-        queries,
-        fresh=fresh,
-        reduce=reduce,
-        monitor=monitor,
-        constants=constants,
-        unknowns=unknowns,
-    )
-
-
-def extract_team(
-    team: Team,
-    world: Path | None,
-    queries: Sequence[Source],
-    *,
-    fresh: bool = False,
-    reduce: bool = True,
-    monitor: Monitor | None = None,
-    constants: Mapping[str, int] | None = None,
-    unknowns: frozenset[str] = frozenset(),
-) -> Extraction:
-    """As `extract`, for any number of bricks. The `monitor` is the first one's."""
     monitors = [_monitor(each, None if n else monitor) for n, each in enumerate(team.members)]
     outsides: list[Outside] = []
     for member, own in zip(team.members, monitors, strict=True):

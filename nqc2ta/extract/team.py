@@ -39,3 +39,7 @@ class Team:
     members: tuple[Member, ...]
     air: Air | None = None
     constants: frozenset[str] = frozenset()
+
+    @staticmethod
+    def lone(compilation: Compilation, firmware: str) -> "Team":
+        return Team((Member(compilation, firmware),), constants=compilation.overridden)

@@ -50,10 +50,9 @@ def cast_bricks(request: Request, world: Path | None, *, alone: bool) -> Cast:
 
 
 def _lone(request: Request, member: Member, world: Path | None, *remarks: str) -> Cast:
-    compilation = member.compilation
-    team = Team((Member(compilation, member.firmware),), constants=compilation.overridden)
-    setting = Setting(request.file, member.firmware, world, compilation.remarks + remarks)
-    return Cast(team, member, setting)
+    compilation, firmware = member.compilation, member.firmware
+    setting = Setting(request.file, firmware, world, compilation.remarks + remarks)
+    return Cast(Team.lone(compilation, firmware), member, setting)
 
 
 def _runs(entry: Entry, file: Path) -> bool:

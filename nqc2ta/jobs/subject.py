@@ -11,7 +11,7 @@ from checker.model.expressions import Variable
 from checker.model.network import Network
 from checker.model.queries import Query
 from checker.source import Files, Source, error, is_file, read_source, suggest
-from nqc2ta.extract import Extraction, Signal, extract_team
+from nqc2ta.extract import Extraction, Signal, extract
 from nqc2ta.jobs.casting import cast_bricks
 from nqc2ta.jobs.request import Request
 from nqc2ta.jobs.script import scripted_world
@@ -98,7 +98,7 @@ class ProgramSubject(Subject):
         if request.inputs:
             self.setting = replace(self.setting, world=SCRIPT)
             files[str(SCRIPT)] = scripted_world(request.inputs, self.compilation.macros).encode()
-        self.modeller = partial(extract_team, team, self.setting.world, constants=request.constants)
+        self.modeller = partial(extract, team, self.setting.world, constants=request.constants)
 
     def unknowns(self, model: Extraction) -> Mapping[str, Variable]:
         return model.world_model.unknowns if model.world_model else {}

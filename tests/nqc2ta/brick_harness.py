@@ -5,7 +5,7 @@ from pathlib import Path
 
 from checker import Options, check
 from checker.source import Source
-from nqc2ta.extract import FIRMWARES, extract
+from nqc2ta.extract import FIRMWARES, Team, extract
 from nqc2ta.nqc import CompileOptions, compile_source
 
 
@@ -16,7 +16,7 @@ def model(program, *queries, firmware="rcx-2.0", world=None, fresh=False, reduce
         path = Path(folder, "world.xta") if world else None
         if path:
             path.write_text(world)
-        return extract(compilation, firmware, path, sources, fresh=fresh, reduce=reduce)
+        return extract(Team.lone(compilation, firmware), path, sources, fresh=fresh, reduce=reduce)
 
 
 def answer(program, query, **settings):

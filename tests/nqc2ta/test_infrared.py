@@ -13,7 +13,7 @@ import pytest
 
 from checker.model.pacing import silent_edges
 from checker.source import Source
-from nqc2ta.extract import extract_team
+from nqc2ta.extract import extract
 from nqc2ta.jobs.casting import cast_bricks
 from nqc2ta.jobs.request import Request
 
@@ -268,7 +268,7 @@ def test_an_export_reads_back(nqc2ta, suffix):
 def test_each_brick_idles_by_itself(nqc2ta, ask):
     write_team(a="Wait(6000); SendMessage(1);", b=LISTEN)
     team, _, setting = cast_bricks(Request((Path("p.nqc"),)), Path("p.env.toml"), alone=False)
-    network = extract_team(team, setting.world, [Source("q", "E<> b.got")]).network
+    network = extract(team, setting.world, [Source("q", "E<> b.got")]).network
     silent = silent_edges(network)
     owners = {(p.name[0], silent[e]) for p in network.processes for e in p.edges if e in silent}
     assert owners == {("a", 0), ("b", 1)}

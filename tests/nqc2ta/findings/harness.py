@@ -6,7 +6,7 @@ from pathlib import Path
 
 from checker import Options
 from checker.source import Source
-from nqc2ta.extract import FIRMWARES, extract
+from nqc2ta.extract import FIRMWARES, Team, extract
 from nqc2ta.findings import inspect
 from nqc2ta.nqc import CompileOptions, compile_source
 
@@ -22,5 +22,5 @@ def inspected(program, *, firmware="rcx-2.0", world=None, fresh=False, defines=(
         path = Path(folder, "world.xta") if world else None
         if path:
             path.write_text(world)
-        model = partial(extract, compilation, firmware, path, [])
+        model = partial(extract, Team.lone(compilation, firmware), path, [])
         return inspect(compilation.program, model, fresh=fresh, options=Options(**options))

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import checker
-from nqc2ta.extract import Actor, extract
+from nqc2ta.extract import Actor, Team, extract
 from nqc2ta.extract.arithmetic import ARITHMETIC
 from nqc2ta.extract.dataflow import Dataflow
 from nqc2ta.extract.firmware import Firmware
@@ -88,7 +88,7 @@ def random_program(seed):
 def test_a_random_run_stays_within_the_survey(seed):
     firmware = ["rcx-2.0", "rcx-1.0"][seed % 2]
     compilation = compiled(random_program(seed), firmware)
-    model = extract(compilation, firmware, None, [], fresh=True, reduce=False)
+    model = extract(Team.lone(compilation, firmware), None, [], fresh=True, reduce=False)
     survey = Survey(Dataflow(Flow(compilation.program)), Firmware.named(firmware), model, True)
     trace = checker.simulate(model.network, seed, Fraction(600))
     checked = 0
