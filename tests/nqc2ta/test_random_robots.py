@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from unittest.mock import patch
 
 import pytest
@@ -30,6 +31,7 @@ from nqc2ta.extract.firmware import TICKS_PER_MS
 from tests.campaigns import seeds
 from tests.checker.oracle.evaluate import Evaluator
 from tests.checker.oracle.semantics import Semantics
+from tests.nqc2ta.brick_harness import holds, model
 from tests.nqc2ta.robots import Robot
 
 DURATION = 400  # ms
@@ -107,8 +109,8 @@ def simulated(built, seed):
             yield until - began, math.inf
 
 
-def known_extremes(robot, asked):
-    exact = robot.model(*asked, reduce=False)
+def known_extremes(build, asked):
+    exact = build(*asked, reduce=False)
     seen = [(-math.inf, math.inf)]
     seen += (each for seed in range(SIMULATIONS) for each in simulated(exact, seed))
     with suppress(InputError):  # it has too many choices
@@ -122,20 +124,48 @@ def rungs_that_prove(problem):
     return [rung for climb in climbs for rung in climb if rung.patience == 0]
 
 
+def confirm_rungs(build, asked, choose):
+    """Returns whether all the chosen rungs finished, and so were put to the test."""
+    greatest, least = known_extremes(build, asked)
+    with patch.object(loops, "LONG", 10):  # so that a timed loop can end within the duration
+        problem = problem_of(build(*asked, reduce=True))
+    found = {rung: searched(problem, rung, USUAL) for rung in choose(rungs_that_prove(problem))}
+    for rung, (high, low, finished) in found.items():
+        assert not finished or high >= min(greatest, CEILING), rung
+        assert not finished or low <= least or least >= CEILING, rung
+    return all(finished for *_, finished in found.values())
+
+
 @pytest.mark.parametrize("seed", seeds("ROBOT", 8))
 def test_no_rung_lacks_a_run(seed):
     robot = Robot(seed)
     asked = questions(robot, seed)
     print(robot, *asked, sep="\n")
-    greatest, least = known_extremes(robot, asked)
-    with patch.object(loops, "LONG", 10):  # so that a timed loop can end within the duration
-        problem = problem_of(robot.model(*asked, reduce=True))
-    coarsest, *finer = rungs_that_prove(problem)
-    for rung in (coarsest, *robot.random.sample(finer, min(len(finer), 2))):
-        high, low, finished = searched(problem, rung, USUAL)
-        if finished:
-            assert high >= min(greatest, CEILING), rung
-            assert low <= least or least >= CEILING, rung
+    confirm_rungs(robot.model, asked, lambda rungs: [rungs[0], *robot.random.choices(rungs, k=2)])
+
+
+@pytest.mark.parametrize(
+    ("between", "other"),
+    [
+        pytest.param("", "", id="an irregular slot"),
+        pytest.param("y = 1; y = 2; y = 3;", "while (true) n *= 3;", id="a bystander's share"),
+        pytest.param("until (y == 1);", "Wait(3); y = 1;", id="a task that is waited for"),
+        pytest.param("n = Random(30); n *= 2; if (n > 9) Wait(2);", "", id="an unknown value"),
+        pytest.param("n = Random(30); if (n < 30) y = 1; else Wait(2);", "", id="the last band"),
+        pytest.param("repeat (25) y = 1;", "", id="a counted loop"),
+        pytest.param("ClearTimer(0); until (Timer(0) > 1) Wait(1);", "", id="accelerated laps"),
+    ],
+)
+def test_no_rung_lacks_the_runs_that_one_shortcut_must_keep(between, other):
+    program = f"""int x, y, n; task main() {{ start other; Wait(1); x = 1; {between} x = 2; }}
+        task other() {{ {other} }}"""
+    build = partial(model, program, fresh=True)
+    assert confirm_rungs(build, ["response: x == 1 --> x == 2"], list)
+
+
+def test_a_search_of_likely_values_proves_nothing():
+    program = "int a; task main() { a = Random(200); a *= 3; }"
+    assert holds(program, "E<> a == 111 and !main.running")
 
 
 def result_of(robot, query, reduce=True):
@@ -156,7 +186,7 @@ def test_verdicts_fit_each_other_and_the_runs(seed):
     robot = Robot(f"verdicts {seed}")
     print(robot)
     arrow = f"{robot.left} --> {robot.right}"
-    longest, shortest = known_extremes(robot, [f"response: {arrow}"])
+    longest, shortest = known_extremes(robot.model, [f"response: {arrow}"])
     response, leads = (result_of(robot, each) for each in (f"response: {arrow}", arrow))
     if response.satisfied:
         assert leads.satisfied is not False

@@ -87,6 +87,31 @@ def test_threads_find_every_state_once_and_every_cycle(eager_threads):
     Replay(network, queries[2], results[2].trace).confirm(results[2])
 
 
+@pytest.mark.parametrize("waiting_to_join", [0, 10**9], ids=["stay split", "regroup each round"])
+def test_threads_lose_no_link_of_a_chain(waiting_to_join, eager_threads, monkeypatch):
+    """The only node that waits is in a letter, or has just settled a goal and is not expanded."""
+    monkeypatch.setattr(crew, "_WAITING_TO_SPLIT", 0)
+    monkeypatch.setattr(crew, "_WAITING_TO_JOIN", waiting_to_join)
+    text = "int n; process P() { state s; init s; trans s -> s { assign n = (n + 1) % 40; }; }"
+    network, queries = read(f"{text} system P;", *(f"E<> n == {n}" for n in range(40)))
+    results = checker.check(network, queries, replace(DEFAULT, workers=3))
+    assert all(result.satisfied for result in results)
+
+
+def test_sorted_members_take_their_clocks_along():
+    """When the first has finished, the second takes its place with 3 still to go."""
+    network, queries = read(
+        """clock t; int[0,2] started; process P(const int[1,2] me) { clock x;
+        state idle, busy { x <= 5 }; init idle;
+        trans idle -> busy { guard started < 2 && t == 3 * started; assign started++, x = 0; },
+            busy -> idle { guard x == 5; }; } system P;""",
+        "sup { P(1).busy || P(2).busy }: t",
+    )
+    options = replace(DEFAULT, reduce=True, reductions=frozenset([Reduction.SYMMETRY]))
+    assert checker.removals(network, queries, options)
+    assert checker.check(network, queries, options)[0].values == (8,)
+
+
 def test_symmetry_changes_no_answer_and_saves_states():
     options = replace(DEFAULT, reduce=True, reductions=frozenset([Reduction.SYMMETRY]))
     mirrored, plain = zip(*(compare(symmetric, seed, options) for seed in SEEDS), strict=True)
