@@ -9,6 +9,7 @@ fails is the whole network searched, to see whether that state can come about.
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -68,8 +69,7 @@ def refuse_time_locks(solver: Solver, world: Sequence[Process]) -> None:
             return
         search, locked = _locked_states(solver, alone)
     except RunTimeFault as fault:
-        never = Goal(Const(0), world[0].locations[0].span)
-        outcome_of(solver, Problem(solver.network, (never,)))
+        _meet_faults(solver, world)
         raise LimitReached(f"with other motor commands the world would fail: {fault}") from None
     cases: dict[tuple[Span, str], list[Expr]] = defaultdict(list)
     for values in search.compiled.values_of(search.store.keys[locked]).tolist():
@@ -77,8 +77,26 @@ def refuse_time_locks(solver: Solver, world: Sequence[Process]) -> None:
     messages = {Goal(disjunction(states), span): text for (span, text), states in cases.items()}
     for goal, outcome in Pursuit(solver, Problem(solver.network, tuple(messages))):
         if trace := solver.trace(outcome.witness):
+            if _leaves_a_range(solver, alone):  # which may be all that holds its edge back
+                with suppress(LimitReached):
+                    _meet_faults(solver, world)
             diagnostic = Diagnostic(goal.span, f"the world can stop time: {messages[goal]}", _HINT)
             raise ModelError(diagnostic, replace(trace, ending=Ending.STUCK))
+
+
+def _meet_faults(solver: Solver, world: Sequence[Process]) -> None:
+    """Raises `ModelError` if a run of the whole network goes wrong."""
+    never = Goal(Const(0), world[0].locations[0].span)
+    outcome_of(solver, Problem(solver.network, (never,)))
+
+
+def _leaves_a_range(solver: Solver, alone: Problem) -> bool:
+    strict = replace(alone.network, range_errors_disable=solver.network.range_errors_disable)
+    try:
+        _locked_states(solver, replace(alone, network=strict))
+    except RunTimeFault:
+        return True
+    return False
 
 
 def _world_alone(network: Network, world: Sequence[Process]) -> Problem:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from checker.model.expressions import Binary, Const, Ref
+from checker.model.expressions import Binary, Conditional, Const, Ref
 from checker.model.queries import Query
 from checker.model.walk import walk
 from checker.source import error
@@ -17,10 +17,13 @@ def refuse_hollow(queries: Iterable[Query], bricks: Sequence[Brick], world: Worl
             match node:
                 case Ref(variable) if refusal := world.meaningless.get(variable):
                     raise error(query.span, refusal.message, refusal.hint)
-                case Binary("==" | "!=", Ref() as read, Const(line)) | Binary(
-                    "==" | "!=", Const(line), Ref() as read
-                ) if read in tasks:
-                    _require_code(query, line, *tasks[read])
+                case Binary("==" | "!=", read, Const(line)) | Binary(
+                    "==" | "!=", Const(line), read
+                ):
+                    # Of several bricks, one is on no line until it has started.
+                    read = read.then if isinstance(read, Conditional) else read
+                    if isinstance(read, Ref) and read in tasks:
+                        _require_code(query, line, *tasks[read])
 
 
 def _require_code(query: Query, line: int, brick: Brick, task: int) -> None:

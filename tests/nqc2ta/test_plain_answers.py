@@ -29,6 +29,14 @@ min_gap = "800ms"
 """,
     "alias.xta": "process W() { state a; init a; trans a -> a { assign EYE = 1; }; } system W;",
     "stuck.xta": "process W() { clock t; state a { t <= 5 }; init a; } system W;",
+    "counts.xta": """\
+int[0, 2] k;
+process W() {
+    clock t; state a { t <= 5 }; init a; trans a -> a { guard t == 5; assign k++, t = 0; };
+}
+system W;
+""",
+    "pair.toml": '[[brick]]\nname = "a"\n[[brick]]\nname = "b"',
     "m.xta": """\
 const int D = 5;
 clock x; int[0, 1] n;
@@ -47,6 +55,9 @@ system P;
         ("--query 'A[] 50ms >= n'", "'n' does not count milliseconds"),
         ("--query 'EYE = 1 --> OUT_A.on'", "to compare, write '=='"),
         ("--env belt.toml --query 'A[] not conveyor.missorted'", "'conveyor' has no arm"),
+        ("--env pair.toml --query 'A[] b.main.line != 6'", "no instruction on line 6"),
+        ("--env counts.xta --query 'A[] n == 0'", "'k' would be 3, outside its range"),
+        ("--input EYE=500@20ms --query 'A[] n == 0'", "'SENSOR_1' would be 500"),
         ("--env alias.xta", "write SENSOR_1"),
         ("--env stuck.xta --simulate", "the world can stop time"),
     ],
