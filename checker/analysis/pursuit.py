@@ -24,6 +24,7 @@ from checker.source import InputError
 
 _GROWTH = 4  # a finer search is expected to be at least this much larger
 _REFINEMENT_LEAD, _HUNT_LAG, _IMPATIENCE = 60_000, 30_000, 300_000  # in effort
+_LONG_REPLAY = 1_500_000
 # Handicaps: each of these seldom succeeds once it has taken long.
 _LATE_REPLAY, _HUNT, _LAST_RESORT = 8, 3, 4
 
@@ -157,7 +158,7 @@ class Pursuit:
             except RunTimeFault as fault:
                 lead = Lead(self._solver, problem, rung, fault.path)
                 replay = replay_fault(self._solver, problem, rung, fault)
-                self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
+                self._enter_replay(replay, lead)
                 return lead.rests_on
             for goal in [each for each in watched if search.finished or search.settled(each)]:
                 watched.remove(goal)
@@ -199,13 +200,20 @@ class Pursuit:
             if not rung.is_coarse:
                 self._race.enter(self._attain(replay, goal), lead=sys.maxsize)
             elif not replace(rung, sleeps=False).is_coarse:  # a replay would make the bound exact
-                self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
+                self._enter_replay(replay, lead)
         elif self._needs_witness(goal):
-            self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
+            self._enter_replay(replay, lead)
             for hunt in set(self._ladder.near(rung, lead.unused)) - self._tried:
                 self._tried.add(hunt)
                 self._race.enter(self._search(hunt), handicap=_HUNT)
         return lead.rests_on
+
+    def _enter_replay(self, replay: Work[None], lead: Lead) -> None:
+        """One of a run that lasts many minutes must not hold up the search for a shorter run."""
+        if lead.expected_effort <= _LONG_REPLAY:
+            self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
+        else:
+            self._race.enter(replay, _REFINEMENT_LEAD)
 
     def _needs_witness(self, goal: Goal) -> bool:
         return self._passing is Passing.WITNESS or goal.measure is None or not self._polish
