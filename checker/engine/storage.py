@@ -14,7 +14,7 @@ from checker.engine.kernels.pool import FOR_EVER, RECENT, Pool
 from checker.engine.kernels.store import PAGE, PAGE_KINDS, Store
 from checker.engine.kernels.struct import Struct
 
-_LEAST_RANGE = 512
+_LEAST_RANGE = 2048
 _MOST_RECENT = 2**20
 _MOST_ROWS = 2**31 - 1
 
@@ -92,7 +92,7 @@ class Storage:
     def renew_table(self) -> list[tuple[int, int]]:
         """If the table could get too full, replaces it and returns the states to `rehash`."""
         first = self.stores[0]
-        needed = max(self.tops["state_"] * 4 // 3, PAGE * (PAGE_KINDS if first.threads > 1 else 1))
+        needed = max(self.tops["state_"] * 3 // 2, PAGE * (PAGE_KINDS if first.threads > 1 else 1))
         if len(first.seen):
             needed = PAGE
         if len(first.table) >= needed:

@@ -14,6 +14,8 @@ from checker.engine.kernels.disk_cache import cache_folder
 from checker.engine.kernels.layout import BOUND, Tables, Work
 from checker.engine.kernels.letters import Box, Mail
 
+_IN_EVERY_SEARCH = 2  # of the entries. The others are loaded when they are needed.
+
 
 class _Announcer(event.Listener):  # type: ignore[misc]
     def __init__(self, announce: Callable[[], None] | None) -> None:
@@ -61,7 +63,7 @@ def _compile_all(announce: Callable[[], None] | None) -> None:
     ]
     announcer = _Announcer(announce)
     with event.install_listener("numba:compile", announcer):
-        for entry, *arguments in examples:
+        for position, (entry, *arguments) in enumerate(examples, 1):
             entry.compile(tuple(map(numba.typeof, arguments)))
-            if not announcer.compiled:
+            if position >= _IN_EVERY_SEARCH and not announcer.compiled:
                 return

@@ -9,6 +9,7 @@ from checker.engine.kernels.goals import NO_SCORE
 from checker.engine.kernels.lanes import LANES, padded
 from checker.engine.kernels.layout import BOUND, FINDING, NONE, Work
 from checker.engine.kernels.letters import Box
+from checker.engine.kernels.lookahead import BATCH
 from checker.engine.kernels.packing import most_blocks
 from checker.engine.kernels.queues import Queue
 from checker.engine.kernels.struct import Array, Struct
@@ -45,6 +46,7 @@ def new_work(compiled: Compiled, **settings: int) -> Work:
         **dict.fromkeys(("origin", "ceilings"), clocks + LANES),
         **dict.fromkeys(("guarded", "piece"), dbm.room(clocks)),
         **dict.fromkeys(("bounds", "offers", "parts", "moves"), _FIRST_ROWS),
+        "ahead": BATCH,
         "partners": tables.processes + 1,
         "idle_walk": folding.LONGEST_CYCLE * paced,
         "pace_ceilings": len(tables.paced_bits),

@@ -1,7 +1,7 @@
 """What a check finds. Times are in the user's units, not in ticks."""
 
 import operator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 
@@ -66,10 +66,10 @@ class Stats:
     search_seconds: float = 0.0
 
     def __add__(self, other: "Stats") -> "Stats":
-        return Stats(*map(operator.add, astuple(self), astuple(other)))
+        return Stats(*map(operator.add, vars(self).values(), vars(other).values()))
 
     def __sub__(self, other: "Stats") -> "Stats":
-        return Stats(*map(operator.sub, astuple(self), astuple(other)))
+        return Stats(*map(operator.sub, vars(self).values(), vars(other).values()))
 
 
 @dataclass(frozen=True)

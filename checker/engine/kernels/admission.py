@@ -42,7 +42,7 @@ def admit_all(net: Tables, work: Work, store: Store, mail: Mail, box: Box) -> No
     waiting = store.ahead.count
     while mail.read < box.count:
         if mail.read % BATCH == 0 and store.batches and store.node_count > CACHED_NODES:
-            fetch_for(store, box, mail.read)
+            fetch_for(store, box, mail.read, work.ahead)
         if owner(store, box.letters[mail.read].digest) == store.thread:
             _check_room(store, box, mail.read)
             if len(store.seen):

@@ -109,6 +109,7 @@ def collect_offers(net: Tables, work: Work, urgent_only: bool, committed: bool) 
             if needs_partner and edge.role == ALONE:
                 continue
             work.last_edge = k
+            work.guards_tried += edge.choices
             for choice in range(edge.choices):
                 _choose(net, work, k, choice)
                 bounds = work.bound_count

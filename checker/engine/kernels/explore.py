@@ -13,6 +13,8 @@ from checker.engine.kernels.outlines import outline_blocks
 from checker.engine.kernels.store import COVERED, EXPANDED, Store, dequeue, drop_zone
 from checker.engine.kernels.successors import expand, load_node
 
+_GUARDS_PER_MOVE = 32  # take about as long
+
 
 @entry
 def explore(net: Tables, work: Work, store: Store, mail: Mail, inbox: Box, most: int) -> None:
@@ -33,7 +35,8 @@ def explore(net: Tables, work: Work, store: Store, mail: Mail, inbox: Box, most:
             return
         while most > 0 and (not store.started or _choose_current(store)):
             _visit(net, work, store, mail, settled)
-            most -= 1 + work.move_count
+            most -= 1 + work.move_count + work.guards_tried // _GUARDS_PER_MOVE
+            work.guards_tried = 0
             if not _may_put_off_admission(store, mail):
                 break
         if not inbox.count and store.retiring == NONE and store.current == NONE:

@@ -133,6 +133,7 @@ class Work(Struct):
     move_count: int = integer()
     origin: Array = array(np.int64)
     alias: Array = array(np.int64)  # by clock number: see `symmetry`
+    ahead: Array = array(np.int64)  # see `lookahead`
     ceilings: Array = array(np.int64)
     guarded: Array = array(np.int64)  # room for a zone of the source's frame
     piece: Array = array(np.int64)
@@ -150,6 +151,7 @@ class Work(Struct):
     idle_walk: Array = array(np.int64)
     pace_ceilings: Array = array(np.int64)  # by controller
     committed: int = integer()
+    guards_tried: int = integer()
     last_edge: int = integer()  # whose guard or update ran last
     fault_at: int = integer()
     fault_move: int = integer()

@@ -53,7 +53,9 @@ def _add_moves_led_by(net: Tables, work: Work, source: Frame, lead: int) -> None
     role, port = net.edges[offer.edge].role, net.ports[offer.port]
     if role == MEETS and work.first_offer[offer.port] == lead:
         for meeting in range(port.meetings, port.meetings_end):
-            _add_combinations(net, work, source, _seat_members(net, work, meeting, offer.port))
+            count = _seat_members(net, work, meeting, offer.port)
+            if count > 0:
+                _add_combinations(net, work, source, count)
     elif role <= SENDS:
         count = _seat(work, 0, lead, False)
         work.offers[lead].next = NONE
