@@ -158,7 +158,7 @@ class Pursuit:
             except RunTimeFault as fault:
                 lead = Lead(self._solver, problem, rung, fault.path)
                 replay = replay_fault(self._solver, problem, rung, fault)
-                self._enter_replay(replay, lead)
+                self._enter_replay(replay, lead, rung)
                 return lead.rests_on
             for goal in [each for each in watched if search.finished or search.settled(each)]:
                 watched.remove(goal)
@@ -200,20 +200,19 @@ class Pursuit:
             if not rung.is_coarse:
                 self._race.enter(self._attain(replay, goal), lead=sys.maxsize)
             elif not replace(rung, sleeps=False).is_coarse:  # a replay would make the bound exact
-                self._enter_replay(replay, lead)
+                self._enter_replay(replay, lead, rung)
         elif self._needs_witness(goal):
-            self._enter_replay(replay, lead)
+            self._enter_replay(replay, lead, rung)
             for hunt in set(self._ladder.near(rung, lead.unused)) - self._tried:
                 self._tried.add(hunt)
                 self._race.enter(self._search(hunt), handicap=_HUNT)
         return lead.rests_on
 
-    def _enter_replay(self, replay: Work[None], lead: Lead) -> None:
-        """One of a run that lasts many minutes must not hold up the search for a shorter run."""
-        if lead.expected_effort <= _LONG_REPLAY:
-            self._race.enter(replay, lead.expected_effort, _LATE_REPLAY)
-        else:
-            self._race.enter(replay, _REFINEMENT_LEAD)
+    def _enter_replay(self, replay: Work[None], lead: Lead, rung: Rung) -> None:
+        """A run of many minutes, from a coarse rung or a hunt, must not hold up the search for a
+        shorter one."""
+        is_doubtful = (rung.is_coarse or rung.order) and lead.expected_effort > _LONG_REPLAY
+        self._race.enter(replay, 0 if is_doubtful else lead.expected_effort, _LATE_REPLAY)
 
     def _needs_witness(self, goal: Goal) -> bool:
         return self._passing is Passing.WITNESS or goal.measure is None or not self._polish
