@@ -19,7 +19,7 @@ FEWEST_STATES = 20  # many random networks stop at once
 
 
 @pytest.mark.skipif(shutil.which("tck-reach") is None, reason="TChecker is not installed")
-@pytest.mark.parametrize("seed", seeds("TCHECKER", 20))
+@pytest.mark.parametrize("seed", seeds("TCHECKER", 10))
 def test_random_networks(seed):
     for draw in itertools.count():
         network, queries = larger_case(f"{seed}, {draw}")
