@@ -17,7 +17,7 @@ from checker.model.expressions import (
     Unary,
     Variable,
 )
-from checker.model.network import Edge, Location, Network, Process
+from checker.model.network import Channel, Edge, Location, Network, Process, Sync
 from checker.model.walk import Node, rewrite, walk
 from checker.source import Span, error
 
@@ -83,10 +83,15 @@ def observe_waits(network: Network, request: Expr | None, reply: Expr, span: Spa
 def with_metronome(problem: Problem, span: Span) -> Problem:
     """Adds an edge that can be taken once a tick, so that any run in which time diverges can show
     it. This is exact but may split zones finely, and so is the last resort."""
-    clock = ClockRef(Clock("the metronome"))
+    clock, network = ClockRef(Clock("the metronome")), problem.network
     beat = Edge(0, 0, span, clock_comparison(clock, None, ">=", TRUE), (Reset(clock),))
+    if network.has_priorities:  # the beat comes first, or other edges could keep it off for ever
+        highest = max(network.channel_priorities) + 1
+        channel = Channel("the beat", broadcast=True, priorities=(highest,))
+        beat = replace(beat, sync=Sync(channel, sends=True))
+        network = replace(network, channels=(*network.channels, channel))
     metronome = Process(clock.clock.name, (Location("beating", span),), (beat,))
-    network = extended(problem.network, metronome, clock.clock)
+    network = extended(network, metronome, clock.clock)
     return replace(problem, network=network, marked=(*problem.marked, clock.clock))
 
 

@@ -18,8 +18,7 @@ class Ports:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._process_ranks = _ranks({process.priority for process in network.processes})
-        levels = {level for channel in network.channels for level in channel.priorities}
-        self._ranks = _ranks(levels | {network.default_priority}, len(self._process_ranks))
+        self._ranks = _ranks(network.channel_priorities, len(self._process_ranks))
         self.has_priorities = len(self._ranks) * len(self._process_ranks) > 1
         self._rows = [(False, False, self._ranks[network.default_priority])]
         self._events: dict[tuple[str, str], int] = {}

@@ -148,3 +148,12 @@ class Network:
     queues: tuple[Queue, ...] = ()
     narrowed: Mapping[Variable, tuple[int, int]] = field(default_factory=dict)
     symmetries: tuple[Symmetry, ...] = ()
+
+    @property
+    def channel_priorities(self) -> set[int]:
+        return {self.default_priority}.union(*(channel.priorities for channel in self.channels))
+
+    @property
+    def has_priorities(self) -> bool:
+        ranks = {process.priority for process in self.processes if not process.observer}
+        return len(self.channel_priorities) > 1 or len(ranks) > 1

@@ -56,12 +56,6 @@ def _allowed(
         forbidden |= _NOT_FOR_DEADLOCK
     if options.trace == "shortest":
         forbidden |= _NOT_FOR_SHORTEST
-    if _has_priorities(network):  # any process can block another by being able to move
+    if network.has_priorities:  # any process can block another by being able to move
         forbidden.add(Reduction.OBSERVER_SLICING)
     return options.reductions - forbidden if options.reduce else frozenset()
-
-
-def _has_priorities(network: Network) -> bool:
-    levels = {level for channel in network.channels for level in channel.priorities}
-    ranks = {process.priority for process in network.processes if not process.observer}
-    return len(levels | {network.default_priority}) > 1 or len(ranks) > 1

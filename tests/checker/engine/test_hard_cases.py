@@ -29,6 +29,24 @@ def test_a_deadlock_that_depends_on_a_difference_of_clocks(ask):
     assert ask(text, "A[] not deadlock").satisfied is False
 
 
+@pytest.mark.parametrize(
+    ("channels", "sync", "system"),
+    [
+        ("", "", "Q < P"),
+        ("broadcast chan c; chan priority default < c;", "sync c!;", "Q, P"),
+    ],
+)
+def test_time_can_diverge_on_a_cycle_that_outranks_all_else(ask, channels, sync, system):
+    """No guard shows that its laps take time, so the search adds a metronome."""
+    text = f"""clock x, t; {channels}
+        process P() {{ state s; init s; trans s -> s {{ {sync} assign x = 0; }}; }}
+        process Q() {{ state waiting {{ x <= 1 }}, done; init waiting; }} system {system};"""
+    assert ask(text, "response: Q.waiting --> Q.done").satisfied is False
+    assert ask(text, "sup: t").values == (None,)
+    diverging = f"// nqc2ta must_diverge: true\n{text}"
+    assert ask(diverging, "Q.waiting --> Q.done").satisfied is False
+
+
 def two_ways(unit):
     """The way that is found first takes 8 units, and the other 6."""
     slow, quick = (f"{{ guard x >= {count * unit}; assign x = 0; }}" for count in (4, 3))
