@@ -105,7 +105,7 @@ def test_networks(name, suffix):
 
 
 def reaches_in_tchecker(text, label):
-    command = ["tck-reach", "-a", "covreach", "-l", label]
+    command = ["tck-reach", "-a", "aLU-covreach", "-l", label]
     run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=60)
     assert run.returncode == 0, run.stderr
     return "REACHABLE true" in run.stdout
