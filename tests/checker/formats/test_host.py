@@ -81,7 +81,7 @@ def test_times_become_ticks(time, ticks):
 
 def test_a_variable_bound_is_scaled_and_data_is_not():
     assert query("A[] time < EYE").condition.bound == Binary("*", Ref(EYE), Const(100))
-    assert query("A[] EYE < 2s").condition == Binary("<", Ref(EYE), Const(2000))
+    assert query("sup: 2s").measures == (Const(2000),)
 
 
 def test_spelt_names():
