@@ -53,7 +53,7 @@ def main(models: tuple[str, ...], patience: float, peer: str) -> None:
         tiny.write_text(str(fischer(2)))
         our_search(tiny, 10 * patience)  # compiles the kernels
         idle = both(tiny)
-        print_header("Model", *FIGURES, *(f"TChecker: {name.lower()}" for name in FIGURES), "Ratio")
+        print_header("Model", *FIGURES, *(f"TChecker: {name}" for name in FIGURES), "Ratio")
         ratios = []
         for model in model_files(models or DEFAULT_MODELS, Path(scratch)):
             ours, theirs = both(model)

@@ -19,16 +19,13 @@ _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_w
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Numba optimises and assembles every function with all that it calls, again at each level
-    of the call graph. Doing so for entries alone makes the first run several times shorter."""
+    """Numba links, optimises and assembles every function with all that it calls, again at each
+    level of the call graph. Doing so for entries alone is several times as quick."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
 
 
@@ -40,6 +37,20 @@ class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
 
 
 class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def finalize(self) -> None:
+        """The linker takes only what is already called, so callers come before their callees."""
+        callees_first: dict[Any, None] = {}
+
+        def visit(library: Any) -> None:
+            for callee in library._linking_libraries:
+                if callee not in callees_first and callee is not library:
+                    visit(callee)
+            callees_first[library] = None
+
+        visit(self)
+        self._linking_libraries = [*reversed(callees_first)][1:]
+        super().finalize()
+
     def _optimize_final_module(self) -> None:
         """Knowing that it sees every call of a kernel, LLVM inlines more and keeps no copies.
         Loops are short and have their own lanes, so unrolling or vectorising only slows them."""
