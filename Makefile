@@ -28,6 +28,7 @@ benchmark: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.whole_runs
 	$(BIN)/python -m benchmarks.sweep
 	$(BIN)/python -m benchmarks.engine
+	$(BIN)/python -m benchmarks.queries
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
