@@ -28,16 +28,7 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def finalize(self) -> None:
         self._finalized = True
 
-
-class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        self.state.flags.no_compile = True
-        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), "kernel")
-        return super().define_pipelines()
-
-
-class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def finalize(self) -> None:
+    def _get_module_for_linking(self) -> Any:
         """The linker takes only what is already called, so callers come before their callees."""
         callees_first: dict[Any, None] = {}
 
@@ -48,9 +39,21 @@ class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
             callees_first[library] = None
 
         visit(self)
-        self._linking_libraries = [*reversed(callees_first)][1:]
-        super().finalize()
+        own, *callees = map(codegen.JITCodeLibrary._get_module_for_linking, reversed(callees_first))
+        module = own.clone()
+        for callee in callees:
+            module.link_in(callee, preserve=True)
+        return module
 
+
+class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.flags.no_compile = True
+        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), "kernel")
+        return super().define_pipelines()
+
+
+class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         """Knowing that it sees every call of a kernel, LLVM inlines more and keeps no copies.
         Loops are short and have their own lanes, so unrolling or vectorising only slows them."""
