@@ -12,7 +12,8 @@ from checker.analysis.traces import Witness, tell
 from checker.engine.budget import Budget, LimitReached
 from checker.engine.problem import Problem
 from checker.engine.runs import Run
-from checker.engine.search import RunTimeFault, Search, Strategy
+from checker.engine.search import RunTimeFault, Search
+from checker.engine.strategy import Strategy
 from checker.engine.tables import Compiled
 from checker.model.expressions import Variable
 from checker.model.network import Network

@@ -21,7 +21,8 @@ from checker.engine.budget import LimitReached
 from checker.engine.kernels.store import SCORED, STILL
 from checker.engine.kernels.struct import Array
 from checker.engine.problem import Goal, Problem
-from checker.engine.search import RunTimeFault, Search, Strategy
+from checker.engine.search import RunTimeFault, Search
+from checker.engine.strategy import Strategy
 from checker.model.build import binary, conjunction, disjunction, negation
 from checker.model.expressions import (
     FALSE,

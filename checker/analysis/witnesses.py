@@ -21,7 +21,8 @@ from checker.engine.kernels.layout import CUE, NONE
 from checker.engine.kernels.struct import Array
 from checker.engine.problem import Problem
 from checker.engine.runs import Path, Run
-from checker.engine.search import RunTimeFault, Search, Strategy
+from checker.engine.search import RunTimeFault, Search
+from checker.engine.strategy import Strategy
 from checker.model.expressions import Variable
 from checker.model.network import Edge
 from checker.model.pacing import is_optional

@@ -25,8 +25,6 @@ from checker.model.results import Stats
 from checker.options import Tuning
 from checker.source import Diagnostic, error
 
-__all__ = ["RunTimeFault", "Search", "Strategy"]
-
 _SLICE_SECONDS = 0.05
 _ROUND_MOVES = 2**15  # so that the letters of a round stay in the cache
 

@@ -26,7 +26,7 @@ class Speaker:
     """The queue holds lengths, in ticks of the firmware's 10 ms clock."""
 
     def __init__(self, plan: Blueprint, ports: Ports) -> None:
-        self._plan, self._sound = plan, ports.sound
+        self._plan = plan
         size = int(plan.firmware.figures["sound"]["queue"])
         self._queue = [plan.variable(f"sound_queue{n}", range(BUILT_IN + 1)) for n in range(size)]
         self._queued = plan.variable("sounds_queued", range(size + 1))
